@@ -1,7 +1,7 @@
 use rand::seq::SliceRandom;
 
 use super::prelude::*;
-use crate::numeric::{Points, nearest};
+use crate::numeric::{nearest, squared_distance};
 
 crate::parameters! {
     /// What condensing takes.
@@ -27,9 +27,11 @@ impl Resampler for Cnn {
 }
 
 impl Condensing {
+    /// Rows that are judged one by one before the rest are searched against those that joined the store.
+    const BATCH: usize = 128;
+
     /// Keeps the minority, and of each other class the seeds and the rows that its store gets wrong. If `learns`,
-    /// those join the store at once. Hart repeats the pass, but here a second would add nothing: a store gains rows
-    /// of one class only, so a row that it gets right stays right.
+    /// those join the store at once.
     pub(super) fn condense(&self, train: &Training, learns: bool, context: &mut Context) -> Result<Training> {
         let minority = smallest_class(&train.class_sizes());
         let mut kept = Vec::new();
@@ -40,71 +42,79 @@ impl Condensing {
                 continue;
             }
             let seeds: Vec<usize> = members.choose_multiple(&mut context.rng, self.seeds).copied().collect();
-            let mut store = Store::new(train, class, &[train.members(minority), &seeds].concat(), self.k, context)?;
-            kept.extend(&seeds);
-            for (member, &row) in members.iter().enumerate() {
-                if store.vote_on(member) != Some(class) && !seeds.contains(&row) {
-                    kept.push(row);
-                    if learns {
-                        context.watch().check()?;
-                        store.add(train.row(row), class);
-                    }
-                }
-            }
+            let mut stored = [train.members(minority), &seeds].concat();
+            stored.sort_unstable();
+            let others = members.iter().filter(|row| stored.binary_search(row).is_err());
+            let mut waiting: Vec<Waiting> = others.map(|&row| Waiting { row, nearest: Vec::new() }).collect();
+            self.drop_the_right(train, &stored, &mut waiting, context)?;
+            kept.extend(seeds);
+            kept.extend(if learns { self.learn(train, waiting, context)? } else { rows_of(&waiting) });
         }
         Ok(train.select(&kept))
     }
-}
 
-/// For each row of one class, its `k` nearest stored rows, kept up to date as rows are added.
-struct Store {
-    points: Points,
-    k: usize,
-    /// `(squared distance, label)`, nearest first; an infinite distance is an empty place.
-    nearest: Vec<(f32, usize)>,
-    /// The last distance of each list.
-    bounds: Vec<f32>,
-    distances: Vec<f32>,
-}
+    /// Hart's pass, which gives the rows that join the store. A store gains rows of one class only, so a row that it
+    /// gets right stays right: it need not wait for its turn, and a second pass would add nothing.
+    fn learn(&self, train: &Training, mut waiting: Vec<Waiting>, context: &Context) -> Result<Vec<usize>> {
+        let mut added = Vec::new();
+        while !waiting.is_empty() {
+            let start = added.len();
+            for mut candidate in waiting.drain(..waiting.len().min(Self::BATCH)) {
+                for &row in &added[start..] {
+                    candidate.meet(row, squared_distance(train.row(row), train.row(candidate.row)).sqrt(), self.k);
+                }
+                if candidate.is_wrong(train) {
+                    added.push(candidate.row);
+                }
+            }
+            self.drop_the_right(train, &added[start..], &mut waiting, context)?;
+        }
+        Ok(added)
+    }
 
-impl Store {
-    fn new(train: &Training, class: usize, stored: &[usize], k: usize, context: &Context) -> Result<Self> {
-        let rows = train.gather(train.members(class));
-        let table = nearest(train.gather(stored).view(), rows.view(), k, context.watch())?;
-        let mut nearest = vec![(f32::INFINITY, 0); rows.nrows() * k];
-        for (member, list) in nearest.chunks_mut(k).enumerate() {
-            for (place, (&row, distance)) in list.iter_mut().zip(table.of(member).iter().zip(table.distances(member))) {
-                *place = (distance.powi(2) as f32, train.labels()[stored[row as usize]]);
+    /// Shows newly `stored` rows, in ascending order, to the waiting rows, and leaves those still classified wrongly.
+    fn drop_the_right(
+        &self,
+        train: &Training,
+        stored: &[usize],
+        waiting: &mut Vec<Waiting>,
+        context: &Context,
+    ) -> Result<()> {
+        let queries = train.gather(&rows_of(waiting));
+        let table = nearest(train.gather(stored).view(), queries.view(), self.k, context.watch())?;
+        for (query, candidate) in waiting.iter_mut().enumerate() {
+            for (&place, &distance) in table.of(query).iter().zip(table.distances(query)) {
+                candidate.meet(stored[place as usize], distance, self.k);
             }
         }
-        let bounds: Vec<f32> = nearest.chunks(k).map(|list| list[k - 1].0).collect();
-        Ok(Self { points: Points::new(rows.view()), k, nearest, distances: bounds.clone(), bounds })
+        waiting.retain(|candidate| candidate.is_wrong(train));
+        Ok(())
     }
+}
 
-    fn vote_on(&self, member: usize) -> Option<usize> {
-        vote(self.nearest[member * self.k..][..self.k].iter().filter(|near| near.0.is_finite()).map(|near| near.1))
-    }
+/// A row that is not in the store.
+struct Waiting {
+    row: usize,
+    /// Its nearest stored rows as `(distance, row)`, in that order.
+    nearest: Vec<(f64, usize)>,
+}
 
-    fn add(&mut self, row: &[f64], label: usize) {
-        const BLOCK: usize = 64;
-        self.points.squared_distances(row, &mut self.distances);
-        for (block, (distances, bounds)) in self.distances.chunks(BLOCK).zip(self.bounds.chunks_mut(BLOCK)).enumerate()
-        {
-            // Few lists change, and this test vectorises.
-            if !distances.iter().zip(&*bounds).fold(false, |any, (distance, bound)| any | (distance < bound)) {
-                continue;
-            }
-            for (offset, (&distance, bound)) in
-                distances.iter().zip(bounds).enumerate().filter(|(_, (d, bound))| **d < **bound)
-            {
-                let list = &mut self.nearest[(block * BLOCK + offset) * self.k..][..self.k];
-                let place = list.partition_point(|near| near.0 <= distance);
-                list[place..].rotate_right(1);
-                list[place] = (distance, label);
-                *bound = list[self.k - 1].0;
-            }
+impl Waiting {
+    fn meet(&mut self, stored: usize, distance: f64, k: usize) {
+        let place = self.nearest.partition_point(|&near| near < (distance, stored));
+        if place < k {
+            self.nearest.truncate(k - 1);
+            self.nearest.insert(place, (distance, stored));
         }
     }
+
+    fn is_wrong(&self, train: &Training) -> bool {
+        vote(self.nearest.iter().map(|&(_, row)| train.labels()[row])) != Some(train.labels()[self.row])
+    }
+}
+
+fn rows_of(waiting: &[Waiting]) -> Vec<usize> {
+    waiting.iter().map(|candidate| candidate.row).collect()
 }
 
 #[cfg(test)]
@@ -118,5 +128,33 @@ mod tests {
         let table = nearest(kept.x(), train.gather(train.members(0)).view(), 1, context.watch()).unwrap();
         assert!((0..400).all(|row| kept.labels()[table.of(row)[0] as usize] == 0));
         assert!(kept.class_sizes()[0] < 120 && kept.class_sizes()[1] == 40);
+    }
+
+    /// Hart's pass over class 0, with a full search of the store for each row.
+    fn row_by_row(train: &Training, seed: usize, k: usize) -> Vec<usize> {
+        let mut kept = vec![seed];
+        for &row in train.members(0).iter().filter(|&&row| row != seed) {
+            let store = kept.iter().chain(train.members(1));
+            let mut near: Vec<_> = store.map(|&i| (squared_distance(train.row(i), train.row(row)), i)).collect();
+            near.sort_by(|a, b| a.partial_cmp(b).unwrap());
+            if 2 * near[..k].iter().filter(|near| train.labels()[near.1] == 1).count() > k {
+                kept.push(row);
+            }
+        }
+        [&kept, train.members(1)].concat()
+    }
+
+    #[test]
+    fn tied_distances_go_to_the_earlier_row_as_in_a_plain_pass() {
+        for (seed, k) in [(0, 1), (1, 1), (2, 2), (3, 5)] {
+            let mut context = Context::new(crate::numeric::Seed(seed));
+            let mut labels: Vec<usize> = (0..900).map(|row| usize::from(row < 250)).collect();
+            labels.shuffle(&mut context.rng);
+            let train = Training::for_test(Training::blobs(&[900], 5, 0.0, seed).x().mapv(f64::round), &labels);
+            let kept = Cnn { condensing: Condensing { k, seeds: 1 } }.resample(&train, &mut context).unwrap();
+            let rows: Vec<usize> = kept.origins().iter().map(|origin| origin.row().unwrap() as usize).collect();
+            assert!(rows.len() > 250 + Condensing::BATCH);
+            assert_eq!(rows, row_by_row(&train, rows[0], k));
+        }
     }
 }
