@@ -9,9 +9,9 @@ crate::method! {
     pub(crate) struct InstanceHardness with forest: Forest {
         /// Folds for the out-of-fold probabilities.
         folds: usize = 5 => at_least(2), at_most(1000);
-        /// Whether to keep every row that ties with the last one kept, as imbalanced-learn does. That can be far more
-        /// than were asked for.
-        keep_ties: bool = false;
+        /// Whether to keep every row that ties with the last one kept, which can be far more than were asked for.
+        /// Otherwise a random draw among them gives the exact number.
+        keep_ties: bool = true;
     }
 }
 
@@ -24,7 +24,7 @@ impl UnderSampler for InstanceHardness {
             rows.sort_by(|&a, &b| ease[b].total_cmp(&ease[a]));
             let with_ties = rows.partition_point(|&row| ease[row] >= ease[rows[size - 1]]);
             if self.keep_ties && with_ties > size {
-                context.note("rows that tie at the cut are kept, so there are more than were asked for");
+                context.note("rows that tie at the cut are kept, so there are more than were asked for; `keep_ties: false` gives the exact number");
             }
             rows.truncate(if self.keep_ties { with_ties } else { size });
             rows.sort_unstable();
@@ -57,12 +57,20 @@ mod tests {
     #[test]
     fn no_dropped_row_is_easier_than_a_kept_one() {
         let (train, mut context) = (Training::blobs(&[120, 40], 2, 1.0, 0), Context::new(crate::numeric::Seed(0)));
-        let method = InstanceHardness::default();
+        let method = InstanceHardness { keep_ties: false, ..Default::default() };
         let (ease, kept) =
             (method.ease(&train, &context).unwrap(), method.shrink(&train, &[60, 40], &mut context).unwrap());
         let is_kept = |&&row: &&usize| kept.origins().contains(&train.origins()[row]);
         let (stayed, dropped): (Vec<usize>, Vec<usize>) = train.members(0).iter().partition(is_kept);
         assert!(stayed.len() == 60 && stayed.iter().all(|&a| dropped.iter().all(|&b| ease[a] >= ease[b])));
         assert!(dropped.iter().any(|&row| ease[row] < 0.5));
+    }
+
+    #[test]
+    fn equally_easy_rows_all_stay_with_a_note() {
+        let (train, mut context) = (Training::blobs(&[120, 40], 2, 50.0, 0), Context::new(crate::numeric::Seed(0)));
+        let kept = InstanceHardness::default().shrink(&train, &[40, 40], &mut context).unwrap();
+        assert_eq!(kept.class_sizes(), [120, 40]);
+        assert!(context.notes()[0].contains("keep_ties: false"));
     }
 }
