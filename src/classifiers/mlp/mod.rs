@@ -27,7 +27,8 @@ const MOST_LM_WEIGHTS: usize = 3000;
 crate::method! {
     name: "mlp", cite: "Nguyen, Bouzerdoum and Phung 2008",
     /// A tanh network trained in full batch on the weighted squared error. It keeps the restart and epoch with the
-    /// least error on the validation rows, or without them on the training rows. Scores are margins.
+    /// least error on the validation rows, or without them on the training rows. Scores are margins: the outputs
+    /// before their tanh.
     pub(crate) struct Mlp {
         /// The sizes of the hidden layers.
         hidden: Layers = Layers(vec![5]);
@@ -146,7 +147,7 @@ fn weighted_like(train: &Training, rows: &Validation, outputs: &[usize]) -> Opti
 
 impl Model for Trained {
     fn scores(&self, x: ArrayView2<f64>) -> Result<Array2<f64>> {
-        let outputs = self.network.clone().predict(&self.weights, x);
+        let outputs = self.network.clone().margins(&self.weights, x);
         Ok(score_rows(outputs.view(), self.class_count, |outputs, scores| {
             spread_outputs(outputs, &self.present, scores)
         }))
@@ -180,7 +181,11 @@ mod tests {
         let validation = Validation { x: held_out.x().to_owned(), labels: held_out.labels().to_vec() };
         let error = |validation| {
             let scores = scores(&Mlp::default(), &train, validation, test.x());
-            test.labels().iter().enumerate().map(|(row, &label)| (1.0 - scores[[row, label]]).powi(2)).sum::<f64>()
+            test.labels()
+                .iter()
+                .enumerate()
+                .map(|(row, &label)| (1.0 - scores[[row, label]].tanh()).powi(2))
+                .sum::<f64>()
         };
         assert!(error(Some(&validation)) < 0.8 * error(None));
     }

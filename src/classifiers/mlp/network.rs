@@ -57,16 +57,17 @@ impl Network {
         limits.map(|limit| rng.gen_range(-limit..limit)).collect()
     }
 
-    /// The outputs for each row.
-    pub(super) fn predict(&mut self, weights: &[f64], x: ArrayView2<f64>) -> Array2<f64> {
-        let mut outputs = Array2::zeros((x.nrows(), self.outputs));
-        let first = self.first_output();
+    /// Each row's outputs before their tanh, which would round confident rows to exactly ±1 and lose their order.
+    pub(super) fn margins(&mut self, weights: &[f64], x: ArrayView2<f64>) -> Array2<f64> {
+        let mut margins = Array2::zeros((x.nrows(), self.outputs));
         for (block, inputs) in columns(x.dim(), |row, j| x[[row, j]]).chunks(self.width).enumerate() {
             with_simd!(|_simd| self.forward(weights, inputs));
-            let mut rows = outputs.slice_mut(s![block * ROWS..x.nrows().min((block + 1) * ROWS), ..]);
-            rows.indexed_iter_mut().for_each(|((row, o), output)| *output = self.values[first + o][row]);
+            let mut rows = margins.slice_mut(s![block * ROWS..x.nrows().min((block + 1) * ROWS), ..]);
+            for (unit, mut column) in self.units[self.units.len() - self.outputs..].iter().zip(rows.columns_mut()) {
+                column.iter_mut().zip(self.sums(weights, unit)).for_each(|(margin, sum)| *margin = sum);
+            }
         }
-        outputs
+        margins
     }
 
     /// The cost: Σ share × (output − target)².
@@ -142,14 +143,20 @@ impl Network {
     fn forward(&mut self, weights: &[f64], inputs: &[Column]) {
         self.values[..self.width].copy_from_slice(inputs);
         for (u, unit) in self.units.iter().enumerate() {
-            let mut sums = [weights[unit.weights]; ROWS];
-            for (&weight, input) in weights[unit.weights + 1..].iter().zip(&self.values[unit.inputs..][..unit.fan_in]) {
-                add_scaled(&mut sums, weight, input);
-            }
+            let sums = self.sums(weights, unit);
             for (value, sum) in self.values[self.width + u].iter_mut().zip(sums) {
                 *value = tanh(sum);
             }
         }
+    }
+
+    #[inline(always)]
+    fn sums(&self, weights: &[f64], unit: &Unit) -> Column {
+        let mut sums = [weights[unit.weights]; ROWS];
+        for (&weight, input) in weights[unit.weights + 1..].iter().zip(&self.values[unit.inputs..][..unit.fan_in]) {
+            add_scaled(&mut sums, weight, input);
+        }
+        sums
     }
 
     /// Runs one block, adds to the cost, and leaves share × error in the outputs' deltas.
@@ -202,6 +209,12 @@ mod tests {
     use crate::{data::Training, numeric::Seed};
 
     #[test]
+    fn rows_keep_their_order_where_the_output_saturates() {
+        let margins = Network::new(&[1, 1, 1]).margins(&[0.0, 1.0, 3.0, 100.0], ndarray::array![[1.0], [2.0]].view());
+        assert!((margins[[0, 0]] - 79.159_416).abs() < 1e-6 && (margins[[1, 0]] - 99.402_758).abs() < 1e-6);
+    }
+
+    #[test]
     fn the_gradient_and_the_jacobian_match_finite_differences_with_unequal_weights() {
         let train = Training::blobs(&[60, 30, 20], 3, 0.5, 1);
         let row_weights: Vec<f64> = (0..110).map(|row| 0.2 + f64::from(row % 7)).collect();
@@ -216,7 +229,8 @@ mod tests {
             (up[i], down[i]) = (weights[i] + 1e-5, weights[i] - 1e-5);
             let slope = (network.cost(&up, &data) - network.cost(&down, &data)) / 2e-5;
             assert!((slope - gradient[i]).abs() < 1e-8, "weight {i}: {slope} is not {}", gradient[i]);
-            jacobian.push((network.predict(&up, train.x()) - network.predict(&down, train.x())) / 2e-5);
+            let [up, down] = [up, down].map(|weights| network.margins(&weights, train.x()).mapv(f64::tanh));
+            jacobian.push((up - down) / 2e-5);
         }
         let total = 3.0 * row_weights.iter().sum::<f64>();
         let shares = Array2::from_shape_fn((110, 3), |(row, _)| row_weights[row] / total);
