@@ -161,8 +161,16 @@ fn an_interruption_stops_it() {
 /// Allowed values of a parameter other than its default.
 fn other_values(parameter: &Parameter) -> Vec<Value> {
     let choices = parameter.schema()["enum"].as_array().cloned().unwrap_or_default();
-    let values =
-        choices.into_iter().chain([json!(true), json!(false), json!(0.5), json!(2), json!(1), json!(50), json!(150)]);
+    let values = choices.into_iter().chain([
+        json!(true),
+        json!(false),
+        json!(0.5),
+        json!(0.01),
+        json!(2),
+        json!(1),
+        json!(50),
+        json!(150),
+    ]);
     values.filter_map(|value| parameter.check(&value).ok()).filter(|value| *value != parameter.default).collect()
 }
 

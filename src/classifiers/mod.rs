@@ -25,7 +25,13 @@ use self::scoring::{
     class_shares, moments, normalise, output_classes, present_classes, row_weights, score_blocks, score_rows, softmax,
     spread_logits, spread_outputs,
 };
-pub(crate) use self::{forest::Forest, knn::Knn, logistic::Logistic, svm::support_vectors, tree::Tree};
+pub(crate) use self::{
+    forest::Forest,
+    knn::Knn,
+    logistic::Logistic,
+    svm::support_vectors,
+    tree::{Growth, Pruning, Tree},
+};
 use crate::{
     Result,
     data::{Training, Validation},

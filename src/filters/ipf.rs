@@ -1,13 +1,13 @@
-//! The iterative partitioning filter of SMOTE-IPF. As in the paper, each tree learns from one part alone.
+//! The iterative partitioning filter of SMOTE-IPF. As in its first author's code in KEEL, each tree learns from all
+//! parts but one and is pruned. Unpruned, it would remember those rows and find none of them wrong.
 
 use rayon::prelude::*;
 
 use crate::{
     Result,
-    classifiers::{Classifier, Tree},
+    classifiers::{Growth, Pruning, Tree},
     data::Training,
     method::{Context, above, at_least, at_most},
-    numeric::first_largest,
     samplers::Resampler,
 };
 
@@ -16,12 +16,21 @@ crate::choice! {
     pub(crate) enum Voting { Majority = "majority", Consensus = "consensus" }
 }
 
+crate::choice! {
+    /// The rows that the tree of a part learns from.
+    pub(crate) enum LearnFrom { OtherParts = "other_parts", OnePart = "one_part" }
+}
+
 crate::method! {
     name: "ipf", cite: "Sáez, Luengo, Stefanowski and Herrera 2015",
-    /// Fits a tree on each of several parts of the rows, removes the rows that they get wrong, and repeats.
-    pub(crate) struct Ipf with tree: Tree {
+    /// Fits a pruned tree for each of several parts of the rows, removes the rows that they get wrong, and repeats.
+    pub(crate) struct Ipf with tree: Tree [
+        pruning = Pruning::Pessimistic, growth = Growth { min_samples_leaf: 2, ..Growth::default() }
+    ] {
         /// Parts, and so trees, in a round; at most the smallest class's size.
         parts: usize = 9 => at_least(1), at_most(1000);
+        /// Whether a tree learns from all parts but its own, or from that alone, which removes more rows.
+        learn_from: LearnFrom = LearnFrom::OtherParts;
         /// Quiet rounds in a row after which it stops.
         patience: usize = 3 => at_least(1);
         /// A round is quiet if it removes under this share of the starting rows.
@@ -58,14 +67,14 @@ impl Resampler for Ipf {
 
 impl Ipf {
     fn survivors(&self, rows: &Training, parts: usize, context: &Context) -> Result<Vec<usize>> {
+        let (columns, learns_own_part) = (self.tree.columns(rows), self.learn_from == LearnFrom::OnePart || parts == 1);
         let mistakes = |(index, part): (usize, &Vec<usize>)| {
-            let scores = self.tree.fit(&rows.select(part), None, &mut context.child(index))?.scores(rows.x())?;
-            Ok(scores
-                .rows()
-                .into_iter()
-                .zip(rows.labels())
-                .map(|(row, &label)| first_largest(row.iter().copied()) != label)
-                .collect())
+            let mut learns = vec![!learns_own_part; rows.len()];
+            part.iter().for_each(|&row| learns[row] = learns_own_part);
+            let weights: Vec<f64> =
+                (0..rows.len()).map(|row| if learns[row] { rows.weight(row) } else { 0.0 }).collect();
+            let tree = self.tree.grow(&columns, &weights, &mut context.child(index))?;
+            Ok((0..rows.len()).map(|row| tree.predict(rows.row(row)) != rows.labels()[row]).collect())
         };
         let mistakes: Vec<Vec<bool>> =
             rows.stratified_parts(parts, context.seed()).par_iter().enumerate().map(mistakes).collect::<Result<_>>()?;
@@ -84,10 +93,11 @@ mod tests {
         let clean = Training::blobs(&[150, 150], 2, 10.0, 0);
         let labels: Vec<usize> =
             clean.labels().iter().enumerate().map(|(row, &label)| if row < 6 { 1 - label } else { label }).collect();
-        let result = Ipf::default()
-            .resample(&Training::for_test(clean.x().to_owned(), &labels), &mut Context::new(Seed(0)))
-            .unwrap();
-        assert_eq!(result.origins(), &clean.origins()[6..]);
+        let noisy = Training::for_test(clean.x().to_owned(), &labels);
+        for &learn_from in LearnFrom::ALL {
+            let result = Ipf { learn_from, ..Default::default() }.resample(&noisy, &mut Context::new(Seed(0))).unwrap();
+            assert_eq!(result.origins(), &clean.origins()[6..], "{learn_from:?}");
+        }
     }
 
     #[test]

@@ -8,15 +8,16 @@ mod columns;
 mod cut;
 mod fitted;
 mod grow;
+mod pruning;
 
 use serde_json::{Value, json};
 
-pub(crate) use self::{columns::Columns, fitted::FittedTree};
-use super::{Classifier, Model};
+pub(crate) use self::{columns::Columns, fitted::FittedTree, pruning::Pruning};
+use super::{Classifier, Model, row_weights};
 use crate::{
     Result,
     data::{Training, Validation},
-    method::{Context, ParameterValue, at_least},
+    method::{Context, ParameterValue, above, at_least, at_most, only_with},
 };
 
 crate::parameters! {
@@ -36,12 +37,33 @@ crate::parameters! {
 crate::method! {
     name: "tree", cite: "Breiman, Friedman, Olshen and Stone 1984",
     /// A decision tree split by Gini impurity. Scores are the weighted class shares of a leaf.
-    pub(crate) struct Tree with growth: Growth {}
+    pub(crate) struct Tree with growth: Growth {
+        /// `pessimistic` is C4.5's: a subtree becomes a leaf if that lowers an upper bound on its errors.
+        pruning: Pruning = Pruning::None;
+        /// The chance that the bound is exceeded. Lower prunes more.
+        confidence: f64 = 0.25 => above(0), at_most(0.5), only_with("pruning", &["pessimistic"]);
+    }
+}
+
+impl Tree {
+    /// All the rows, prepared for any number of calls to `grow`.
+    pub(crate) fn columns(&self, train: &Training) -> Columns {
+        Columns::new(train, &(0..train.len()).collect::<Vec<_>>(), &self.growth)
+    }
+
+    /// A tree on `columns`, with a weight for each of their rows. Rows of weight 0 are left out.
+    pub(crate) fn grow(&self, columns: &Columns, weights: &[f64], context: &mut Context) -> Result<FittedTree> {
+        let mut tree = self.growth.grow(columns, weights, context)?;
+        if self.pruning == Pruning::Pessimistic {
+            tree.prune(|class_weights| pruning::pessimistic_errors(class_weights, self.confidence));
+        }
+        Ok(tree)
+    }
 }
 
 impl Classifier for Tree {
     fn fit(&self, train: &Training, _: Option<&Validation>, context: &mut Context) -> Result<Box<dyn Model>> {
-        Ok(Box::new(self.growth.fit(train, &(0..train.len()).collect::<Vec<_>>(), context)?))
+        Ok(Box::new(self.grow(&self.columns(train), &row_weights(train), context)?))
     }
 
     fn uses_weights(&self) -> bool {
