@@ -42,7 +42,7 @@ class Timing:
 def pipelines() -> dict[str, tuple[str, str, str]]:
     methods = {name: (name, "none", JUDGE) for name in [*peers.SAMPLERS, *NOMINAL_SHARE, *WITHOUT_PEER]}
     methods |= {f"smote + {name}": ("smote", name, JUDGE) for name in [*peers.FILTERS, *SELECTORS]}
-    methods |= {name: ("none", "none", name) for name in [*peers.CLASSIFIERS, "mlp", "elm", "self_paced"]}
+    methods |= {name: ("none", "none", name) for name in [*peers.CLASSIFIERS, "elm"]}
     del methods["none"]
     return methods
 
@@ -80,6 +80,8 @@ def python_work(pipeline: tuple[str, str, str], train: pd.DataFrame, test: pd.Da
         started = time.perf_counter()
         rows, *rest = resample(x, train.label.to_numpy(), seed)
         sampling = time.perf_counter() - started
+        if sampler not in ("none", "class_weights") and np.array_equal(rows, x):
+            raise ValueError("a peer that gives up and returns its input has no time worth comparing")
         arguments = (one_hot(rows), *rest), one_hot(unseen)
         started = time.perf_counter()
         answers = peers.fit_and_score(classifier, seed, *arguments)

@@ -3,7 +3,8 @@
     python benches/parity.py FOLDER [--only NAME ...]
 
 Samplers and filters are followed by `svm`, and classifiers follow no sampler. Cells where Python raises an error are
-counted apart and left out of both means. The exit status is 1 if a mean is over 0.01 below Python's.
+counted apart and left out of both means. The exit status is 1 if a mean is over 0.01 below Python's, or a cell of ours
+fails.
 """
 
 import argparse
@@ -25,11 +26,6 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 METRICS = ["g_mean", "average_precision"]
 MARGIN = 0.01
 FOLDS = 5
-# Where we differ from imbalanced-learn on purpose, a row without that difference: our entry, and Python's.
-LIKE_FOR_LIKE = {
-    "cnn, Python's slip avoided": ("cnn", "cnn without the slip"),
-    "instance_hardness: {keep_ties: true}": ("instance_hardness: {keep_ties: true}", "instance_hardness"),
-}
 
 
 def read_keel(path: Path) -> pd.DataFrame:
@@ -80,16 +76,14 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--only", nargs="+", help="the rows to compute, by name")
-    parser.add_argument("--repeats", type=int, default=1, help="seeds for each fold, on both sides")
+    parser.add_argument("--repeats", type=int, default=5, help="seeds for each fold, on both sides")
     parser.add_argument("--cache", help="a folder that keeps Python's scores between calls")
     parser.add_argument("--binary", default="target/release/evenkeel")
     arguments = parser.parse_args()
 
     methods = {name: (name, "none", "svm") for name in [*peers.SAMPLERS, "smote_nc", "smote_n"]}
-    methods |= {name: (entry, "none", "svm") for name, (entry, _) in LIKE_FOR_LIKE.items()}
-    peers.SAMPLERS["cnn without the slip"] = peers.cnn_without_the_slip
     methods |= {f"smote + {name}": ("smote", name, "svm") for name in peers.FILTERS}
-    methods |= {name: ("none", "none", name) for name in peers.CLASSIFIERS if not name.startswith("svm")}
+    methods |= {name: ("none", "none", name) for name in peers.CLASSIFIERS if name != "svm"}
     tables = {path.stem: read_keel(path) for path in sorted(arguments.folder.glob("*.dat"))}
     cell = joblib.Memory(arguments.cache, verbose=0).cache(python_cell)
 
@@ -102,8 +96,7 @@ def main() -> int:
             data = "{path: '*.csv', fold: fold, positive: 1}"
             ours = evenkeel.sweep(data, *methods[name], extra=f"protocol: {{repeats: {arguments.repeats}}}").results
             cells = zip(ours.dataset, ours.fold, ours["repeat"], strict=True)
-            peer = (LIKE_FOR_LIKE[name][1], "none", "svm") if name in LIKE_FOR_LIKE else methods[name]
-            scores = [cell(peer, tables[name_], fold, FOLDS * seed + fold) for name_, fold, seed in cells]
+            scores = [cell(methods[name], tables[name_], fold, FOLDS * seed + fold) for name_, fold, seed in cells]
             theirs = pd.DataFrame(scores, columns=METRICS)
             both = theirs.g_mean.notna()
             row = {"method": name, "cells": both.sum(), "Python errors": (~both).sum()}
@@ -111,7 +104,8 @@ def main() -> int:
             gaps = [ours[metric][both].mean() - theirs[metric][both].mean() for metric in METRICS]
             for metric, gap in zip(METRICS, gaps, strict=True):
                 row[metric] = f"{ours[metric][both].mean():.3f} ({gap:+.3f})"
-            rows.append(row | {"within 0.01": "yes" if all(gap >= -MARGIN for gap in gaps) else "NO"})
+            holds = not row["our failures"] and all(gap >= -MARGIN for gap in gaps)
+            rows.append(row | {"within 0.01": "yes" if holds else "NO"})
             print(*rows[-1].values(), sep=" | ", file=sys.stderr, flush=True)
     print(markdown(rows))
     return int(any(row["within 0.01"] == "NO" for row in rows))

@@ -8,6 +8,7 @@ from typing import Any
 import lightgbm
 import numpy as np
 import smote_variants as sv
+from imbens.ensemble import SelfPacedEnsembleClassifier
 from imblearn import combine, ensemble
 from imblearn import over_sampling as over
 from imblearn import under_sampling as under
@@ -15,6 +16,7 @@ from imblearn_extra.gsmote import GeometricSMOTE
 from sklearn import dummy, linear_model, metrics, naive_bayes, neighbors, svm, tree
 from sklearn.cluster import KMeans
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.neural_network import MLPClassifier
 from sklearn.utils.class_weight import compute_sample_weight
 
 warnings.simplefilter("ignore")
@@ -35,13 +37,7 @@ def imblearn(kind: Any, /, **settings: Any) -> Resample:
 
 
 def variant(kind: Any, **settings: Any) -> Resample:
-    def resample(x: Any, y: Any, seed: int) -> tuple[Any, ...]:
-        rows = tuple(kind(random_state=seed, **settings).sample(x, y))
-        if np.array_equal(rows[0], x):
-            raise ValueError("smote_variants gives up by logging a line and returning its input")
-        return rows
-
-    return resample
+    return lambda x, y, seed: tuple(kind(random_state=seed, **settings).sample(x, y))
 
 
 def cluster_weights(x: Any, y: Any, seed: int) -> tuple[Any, ...]:
@@ -57,12 +53,15 @@ def cluster_weights(x: Any, y: Any, seed: int) -> tuple[Any, ...]:
     return tuple(np.concatenate(column) for column in zip(*parts, strict=True))
 
 
-def cnn_without_the_slip(x: Any, y: Any, seed: int) -> tuple[Any, ...]:
-    """imbalanced-learn skips a row whose place in its class equals a stored row's place in the data. Rows of a third
-    class in front keep the two kinds of number apart."""
-    padded = np.vstack([x, x]), np.concatenate([np.full(len(y), 2), y])
-    x, y = under.CondensedNearestNeighbour(sampling_strategy=[0], random_state=seed).fit_resample(*padded)
-    return x[y != 2], y[y != 2]
+class BestOfTenNetworks:
+    """scikit-learn's nearest to `mlp`: the same layers, full batches, 200 steps, and the best of ten starts."""
+
+    def __init__(self, seed: int) -> None:
+        self.seeds = range(10 * seed, 10 * seed + 10)
+
+    def fit(self, x: Any, y: Any) -> Any:
+        networks = (MLPClassifier((5,), "tanh", solver="lbfgs", random_state=seed) for seed in self.seeds)
+        return min((network.fit(x, y) for network in networks), key=lambda network: network.loss_)
 
 
 SAMPLERS: dict[str, Resample] = {
@@ -77,6 +76,7 @@ SAMPLERS: dict[str, Resample] = {
     "svm_smote": imblearn(over.SVMSMOTE),
     "geometric_smote": imblearn(GeometricSMOTE),
     "ans": variant(sv.ANS),
+    "ccr": variant(sv.CCR, energy=0.25),
     "ccr: {energy: 1}": variant(sv.CCR),
     "nras": variant(sv.NRAS),
     "cure_smote": variant(sv.CURE_SMOTE),
@@ -117,11 +117,13 @@ CLASSIFIERS: dict[str, Callable[[int], Any]] = {
     "naive_bayes": lambda seed: naive_bayes.GaussianNB(),
     "logistic": lambda seed: linear_model.LogisticRegression(),
     "boosted_trees": lambda seed: lightgbm.LGBMClassifier(random_state=seed, n_jobs=1, verbose=-1),
+    "mlp": BestOfTenNetworks,
     "majority": lambda seed: dummy.DummyClassifier(),
     "balanced_forest": lambda seed: ensemble.BalancedRandomForestClassifier(random_state=seed),
     "balanced_bagging": lambda seed: ensemble.BalancedBaggingClassifier(random_state=seed),
     "easy_ensemble": lambda seed: ensemble.EasyEnsembleClassifier(random_state=seed),
     "rus_boost": lambda seed: ensemble.RUSBoostClassifier(random_state=seed),
+    "self_paced": lambda seed: SelfPacedEnsembleClassifier(random_state=seed),
 }
 
 
