@@ -32,6 +32,7 @@ pub(super) struct Cutter<'a> {
     places: Vec<Place>,
     /// For each class, the runs of equal values that it has rows in, each with the class's weight up to the run's end.
     runs_of_class: Vec<Vec<(usize, f64)>>,
+    left: Vec<f64>,
 }
 
 impl<'a> Cutter<'a> {
@@ -44,6 +45,7 @@ impl<'a> Cutter<'a> {
             min_leaf,
             places: vec![Place::default(); labels.len() + 2],
             runs_of_class: Vec::new(),
+            left: Vec::new(),
         }
     }
 
@@ -66,6 +68,25 @@ impl<'a> Cutter<'a> {
             }
         }
         Ok(best)
+    }
+
+    /// A purity that no cut of sorted `entries` exceeds, in one pass however many classes there are.
+    pub(super) fn ceiling(&mut self, entries: &[Entry], totals: &[f64]) -> f64 {
+        self.left.clear();
+        self.left.resize(totals.len(), 0.0);
+        // Each side's weight, and the sum of its squared class weights.
+        let (mut left, mut left_squares, mut ceiling) = (0.0, 0.0, 0.0f64);
+        let (mut right, mut right_squares) = (totals.iter().sum::<f64>(), totals.iter().map(|w| w * w).sum::<f64>());
+        for pair in entries.windows(2) {
+            let (class, weight) = (self.labels[pair[0].row()] as usize, self.weights[pair[0].row()]);
+            left_squares += weight * (2.0 * self.left[class] + weight);
+            right_squares -= weight * (2.0 * (totals[class] - self.left[class]) - weight);
+            (self.left[class], left, right) = (self.left[class] + weight, left + weight, right - weight);
+            if pair[0].key() != pair[1].key() {
+                ceiling = ceiling.max(left_squares / left + right_squares / right);
+            }
+        }
+        ceiling
     }
 
     /// Adds `entries` to the class weights of one side, and gives the purity of that cut.
@@ -209,9 +230,11 @@ mod tests {
                 cutter.best(&entries, &totals).unwrap().map(|cut| cut.position),
                 cutter.one_against_rest(&entries, 2).unwrap().pop(),
             ];
+            let ceiling = cutter.ceiling(&entries, &totals);
             let purity = |position: usize| cutter.purity_with(&entries[..position], &mut [0.0; 2], &totals);
             let allowed = (min_leaf..=count - min_leaf).filter(|&i| entries[i - 1].key() != entries[i].key());
             let best = allowed.map(purity).fold(0.0, f64::max);
+            assert!(ceiling > best - 1e-9 && (min_leaf > 1 || ceiling < best + 1e-9));
             assert!(chosen.iter().all(|position| (position.map_or(0.0, purity) - best).abs() < 1e-9));
         }
     }
