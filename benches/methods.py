@@ -7,6 +7,7 @@ import subprocess
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
@@ -15,11 +16,13 @@ import numpy as np
 import pandas as pd
 import peers
 from harness import Evenkeel, run
-from tables import synthetic
+from imblearn.metrics import geometric_mean_score
+from tables import synthetic, synthetic_classes
 from threadpoolctl import threadpool_limits
 
 WITHOUT_PEER = ["bidc1", "bidc2", "elm_ae", "gan", "ac_gan", "mfc_gan", "wgan_gp", "vae", "rsmote"]
 SELECTORS = ["silhouette", "mmd", "silhouette_mmd"]
+MULTI_CLASS = ["svm", "tree", "forest", "knn", "logistic", "boosted_trees", "balanced_forest", "easy_ensemble"]
 IN_IMBALANCE_RS = ["enn", "tomek", "near_miss"]
 # Each side gives the median of this many runs, or of as many as start within BUDGET seconds.
 REPEATS, BUDGET = 7, 0.6
@@ -45,6 +48,14 @@ def pipelines() -> dict[str, tuple[str, str, str]]:
     methods |= {name: ("none", "none", name) for name in [*peers.CLASSIFIERS, "elm"]}
     del methods["none"]
     return methods
+
+
+def write_split(evenkeel: Evenkeel, data: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Four fifths to train on and one to test on, saved where `ours` reads them."""
+    train, test = data[: len(data) * 4 // 5], data[len(data) * 4 // 5 :]
+    train.to_parquet(evenkeel.folder / "train.parquet", compression=None)
+    test.to_parquet(evenkeel.folder / "test.parquet", compression=None)
+    return train, test
 
 
 def ours(evenkeel: Evenkeel, pipeline: tuple[str, str, str], limit: float, repeats: int = 1) -> Timing:
@@ -144,9 +155,7 @@ def table(evenkeel: Evenkeel, names: list[str], sizes: list[tuple[int, int]], li
         summary = {}
         for rows, features in sizes:
             data = synthetic(rows * 5 // 4, features, nominal=int(features * NOMINAL_SHARE.get(name, 0)))
-            train, test = data[:rows], data[rows:]
-            train.to_parquet(evenkeel.folder / "train.parquet", compression=None)
-            test.to_parquet(evenkeel.folder / "test.parquet", compression=None)
+            train, test = write_split(evenkeel, data)
             work = python_work(pipeline, train, test)
 
             # Whoever was over the limit on fewer rows is over it here too.
@@ -165,3 +174,21 @@ def table(evenkeel: Evenkeel, names: list[str], sizes: list[tuple[int, int]], li
                 summary["G-mean, ours / Python's"] = f"{mine.g_mean:.3f} / {python.g_mean:.3f}"
                 summary["MB, ours in all / Python's growth"] = f"{mine.megabytes:.0f} / {python.megabytes:.0f}"
         yield row | summary
+
+
+def many_classes(evenkeel: Evenkeel, limit: float) -> Iterator[dict[str, str]]:
+    """A row per classifier: the ratio with 3, 10 and 26 classes, on 10,000 × 16."""
+    for name in MULTI_CLASS:
+        row = {"method": f"`{name}`"}
+        for classes in (3, 10, 26):
+            train, test = write_split(evenkeel, synthetic_classes(12_500, 16, classes))
+            peer = theirs(partial(time_classifier, name, train, test), limit)
+            row[f"{classes} classes"] = ratio(ours(evenkeel, ("none", "none", name), limit), peer, limit)
+        yield row
+
+
+def time_classifier(name: str, train: pd.DataFrame, test: pd.DataFrame, seed: int) -> tuple[float, float]:
+    x, unseen = (np.ascontiguousarray(table.drop(columns="label")) for table in (train, test))
+    started = time.perf_counter()
+    predicted = peers.CLASSIFIERS[name](seed).fit(x, train.label).predict(unseen)
+    return time.perf_counter() - started, geometric_mean_score(test.label, predicted)

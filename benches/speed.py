@@ -1,6 +1,6 @@
 """Times evenkeel and its peers in turn, on the same data, parameters and threads, and prints Markdown tables.
 
-python benches/speed.py [sweeps] [gans] [methods] [files] [scale]
+python benches/speed.py [sweeps] [gans] [methods] [classes] [files] [scale]
 """
 
 import argparse
@@ -13,7 +13,7 @@ from pathlib import Path
 for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
     os.environ.pop(variable, None)
 
-PARTS = ["sweeps", "gans", "methods", "files", "scale"]
+PARTS = ["sweeps", "gans", "methods", "classes", "files", "scale"]
 
 
 def main() -> None:
@@ -38,6 +38,7 @@ def main() -> None:
             "sweeps": commands.sweeps(evenkeel, arguments.threads),
             "gans": commands.gans(evenkeel),
             "methods": methods.table(evenkeel, arguments.only, sizes, arguments.limit),
+            "classes": methods.many_classes(evenkeel, arguments.limit),
             "files": commands.files(evenkeel, sizes),
             "scale": commands.scale(evenkeel, arguments.threads),
         }

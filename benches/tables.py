@@ -28,6 +28,15 @@ def synthetic(rows: int, features: int, minority: float = 0.1, nominal: int = 0)
     return table.assign(label=y)
 
 
+def synthetic_classes(rows: int, features: int, classes: int) -> pd.DataFrame:
+    """Standardised features and a `label` with many classes, the largest ten times the smallest."""
+    shares = np.geomspace(10, 1, classes)
+    x, y = make_classification(
+        rows, features, n_informative=10, n_classes=classes, weights=list(shares / shares.sum()), random_state=classes
+    )
+    return pd.DataFrame((x - x.mean(0)) / x.std(0)).add_prefix("x").assign(label=y)
+
+
 def with_folds(table: pd.DataFrame) -> pd.DataFrame:
     folds = np.zeros(len(table), int)
     for fold, (_, test) in enumerate(StratifiedKFold(5, shuffle=True, random_state=0).split(table, table.label)):
