@@ -63,6 +63,11 @@ impl Dataset {
         Ok((0..folds).map(inner).collect())
     }
 
+    /// Why some split's training rows have no inner folds, if so.
+    pub(crate) fn check_inner_splits(&self, protocol: &Protocol) -> Result<()> {
+        self.splits(protocol, Seed(0))?.iter().try_for_each(|split| self.inner_splits(split, 2, Seed(0)).map(drop))
+    }
+
     /// The fewest groups that any class is in. Without a group column, each row is a group.
     pub(crate) fn fewest_groups(&self) -> usize {
         self.units(&self.whole().training).scarcest().1

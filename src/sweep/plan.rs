@@ -1,6 +1,9 @@
 //! From a spec to its cells: loading the data, checking it against the methods, and leaving out what cannot run.
 
-use std::collections::{BTreeSet, HashSet};
+use std::{
+    cell::LazyCell,
+    collections::{BTreeSet, HashSet},
+};
 
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_128;
@@ -168,12 +171,18 @@ fn describe(spec: &Spec, choices: &Choices, dataset: &Dataset) -> Result<Dataset
     let (filters, classifiers) =
         (digests(&choices.filters, |_| String::new()), digests(&choices.classifiers, |_| String::new()));
 
+    let inner_folds = LazyCell::new(|| dataset.check_inner_splits(&spec.protocol));
+    let lacks_inner_folds = |methods: Methods| {
+        let error = methods.needs_inner_folds(spec).then(|| inner_folds.as_ref().err())??;
+        Some(format!("tuning, and platt or isotonic calibration: {error}"))
+    };
+
     let (mut pipelines, mut left_out) = (Vec::new(), BTreeSet::new());
     for (sampler, &sampler_digest) in samplers.iter().enumerate() {
         for (filter, &filter_digest) in filters.iter().enumerate() {
             for (classifier, &classifier_digest) in classifiers.iter().enumerate() {
                 let methods = Methods::of(choices, sampler, filter, classifier);
-                match methods.obstacle(shape_of(dataset)) {
+                match methods.obstacle(shape_of(dataset)).or_else(|| lacks_inner_folds(methods)) {
                     Some(reason) => left_out.extend([reason]),
                     None => {
                         let key = methods.key(spec, &setting, [sampler_digest, filter_digest, classifier_digest]);

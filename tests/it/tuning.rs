@@ -69,3 +69,19 @@ fn a_search_is_redone_under_another_time_limit_and_a_plain_cell_is_not() {
     lab.evenkeel("run spec.yaml").expect(0, &["10 to compute"]);
     lab.evenkeel("run spec.yaml --set time_limit=2000").expect(0, &["5 done already, 5 to compute"]);
 }
+
+#[test]
+fn the_plan_leaves_out_tuning_where_a_class_is_too_small_for_inner_folds() {
+    let lab = Lab::with_spec(
+        "datasets: ['*.csv']
+protocol: {folds: 2}
+samplers: [none]
+classifiers: [tree, tree: {calibrate: platt}]",
+    );
+    for rows in [3, 4] {
+        lab.write(&format!("has-{rows}.csv"), two_classes(100, 2, 1.0, 0).replacen("common", "third", rows));
+    }
+    lab.evenkeel("plan spec.yaml").expect(0, &["left out tuning", "class `third` has 1 row", "6 cells"]);
+    let rows = lab.run("out", "");
+    assert!(rows.iter().all(|row| row["status"] == "ok" && (row["dataset"] == "has-4" || row["classifier"] == "tree")));
+}
