@@ -1,6 +1,7 @@
-//! Rows in blocks, stored feature by feature, and arithmetic on them that the compiler vectorises.
+//! Rows in blocks, stored feature by feature, and vectorised arithmetic on them.
 
 use ndarray::ArrayView2;
+use pulp::Simd;
 
 /// The number of rows in a block.
 pub(super) const ROWS: usize = 32;
@@ -44,14 +45,14 @@ pub(super) fn add_scaled(sums: &mut Column, factor: f64, values: &Column) {
     }
 }
 
-/// Adds the products of two columns to eight running sums.
+/// Adds the products of two columns to eight running sums. Written as a plain loop, it is vectorised across its
+/// caller's loop instead, with slow gathers.
 #[inline(always)]
-pub(super) fn add_products(sums: &mut [f64; 8], a: &Column, b: &Column) {
+pub(super) fn add_products<S: Simd>(simd: S, sums: &mut [f64; 8], a: &Column, b: &Column) {
     let mut own = *sums;
-    for (a, b) in a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0) {
-        for lane in 0..8 {
-            own[lane] += a[lane] * b[lane];
-        }
+    let (vectors, a, b) = (S::as_mut_simd_f64s(&mut own).0, S::as_simd_f64s(a).0, S::as_simd_f64s(b).0);
+    for (i, (&a, &b)) in a.iter().zip(b).enumerate() {
+        vectors[i % vectors.len()] = simd.add_f64s(vectors[i % vectors.len()], simd.mul_f64s(a, b));
     }
     *sums = own;
 }

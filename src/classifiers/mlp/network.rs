@@ -1,6 +1,7 @@
 //! A feed-forward tanh network: its outputs, its weighted squared error, and that error's derivatives.
 
 use ndarray::{Array2, ArrayView2, linalg::general_mat_mul, s};
+use pulp::Simd;
 use rand::Rng as _;
 
 use super::block::{Blocks, Column, ROWS, add_products, add_scaled, columns, tanh};
@@ -73,8 +74,8 @@ impl Network {
     /// The cost: Σ share × (output − target)².
     pub(super) fn cost(&mut self, weights: &[f64], data: &Blocks) -> f64 {
         let mut cost = [0.0; 8];
-        with_simd!(|_simd| for block in 0..data.shares.len() {
-            self.measure(weights, data, block, &mut cost);
+        with_simd!(|simd| for block in 0..data.shares.len() {
+            self.measure(simd, weights, data, block, &mut cost);
         });
         cost.iter().sum()
     }
@@ -82,14 +83,14 @@ impl Network {
     /// The cost and its gradient.
     pub(super) fn gradient(&mut self, weights: &[f64], data: &Blocks) -> (f64, Vec<f64>) {
         let (mut cost, mut sums) = ([0.0; 8], vec![[0.0; 8]; weights.len()]);
-        with_simd!(|_simd| for block in 0..data.shares.len() {
-            self.measure(weights, data, block, &mut cost);
+        with_simd!(|simd| for block in 0..data.shares.len() {
+            self.measure(simd, weights, data, block, &mut cost);
             self.backward(weights);
             for (unit, delta) in self.units.iter().zip(&self.deltas[self.width..]) {
-                add_products(&mut sums[unit.weights], delta, &[1.0; ROWS]);
+                add_products(simd, &mut sums[unit.weights], delta, &[1.0; ROWS]);
                 for (sum, input) in sums[unit.weights + 1..].iter_mut().zip(&self.values[unit.inputs..][..unit.fan_in])
                 {
-                    add_products(sum, delta, input);
+                    add_products(simd, sum, delta, input);
                 }
             }
         });
@@ -161,14 +162,14 @@ impl Network {
 
     /// Runs one block, adds to the cost, and leaves share × error in the outputs' deltas.
     #[inline(always)]
-    fn measure(&mut self, weights: &[f64], data: &Blocks, block: usize, cost: &mut [f64; 8]) {
+    fn measure<S: Simd>(&mut self, simd: S, weights: &[f64], data: &Blocks, block: usize, cost: &mut [f64; 8]) {
         self.forward(weights, &data.inputs[block * self.width..][..self.width]);
         let first = self.first_output();
         for output in 0..self.outputs {
             let mut errors = self.values[first + output];
             add_scaled(&mut errors, -1.0, &data.targets[block * self.outputs + output]);
             self.deltas[first + output] = product(&errors, &data.shares[block]);
-            add_products(cost, &errors, &self.deltas[first + output]);
+            add_products(simd, cost, &errors, &self.deltas[first + output]);
         }
     }
 
