@@ -1,4 +1,6 @@
 //! Rows in blocks, stored feature by feature, and vectorised arithmetic on them.
+//!
+//! The sums use SIMD explicitly: as plain loops they get vectorised across their callers' loops, with slow gathers.
 
 use ndarray::ArrayView2;
 use pulp::Simd;
@@ -39,14 +41,13 @@ pub(super) fn columns((rows, width): (usize, usize), value: impl Fn(usize, usize
 
 /// Adds `factor` × `values` to `sums`.
 #[inline(always)]
-pub(super) fn add_scaled(sums: &mut Column, factor: f64, values: &Column) {
-    for row in 0..ROWS {
-        sums[row] += factor * values[row];
+pub(super) fn add_scaled<S: Simd>(simd: S, sums: &mut Column, factor: f64, values: &Column) {
+    for (sum, &value) in S::as_mut_simd_f64s(sums).0.iter_mut().zip(S::as_simd_f64s(values).0) {
+        *sum = simd.add_f64s(*sum, simd.mul_f64s(simd.splat_f64s(factor), value));
     }
 }
 
-/// Adds the products of two columns to eight running sums. Written as a plain loop, it is vectorised across its
-/// caller's loop instead, with slow gathers.
+/// Adds the products of two columns to eight running sums.
 #[inline(always)]
 pub(super) fn add_products<S: Simd>(simd: S, sums: &mut [f64; 8], a: &Column, b: &Column) {
     let mut own = *sums;

@@ -62,10 +62,11 @@ impl Network {
     pub(super) fn margins(&mut self, weights: &[f64], x: ArrayView2<f64>) -> Array2<f64> {
         let mut margins = Array2::zeros((x.nrows(), self.outputs));
         for (block, inputs) in columns(x.dim(), |row, j| x[[row, j]]).chunks(self.width).enumerate() {
-            with_simd!(|_simd| self.forward(weights, inputs));
+            with_simd!(|simd| self.forward(simd, weights, inputs));
             let mut rows = margins.slice_mut(s![block * ROWS..x.nrows().min((block + 1) * ROWS), ..]);
             for (unit, mut column) in self.units[self.units.len() - self.outputs..].iter().zip(rows.columns_mut()) {
-                column.iter_mut().zip(self.sums(weights, unit)).for_each(|(margin, sum)| *margin = sum);
+                let sums = with_simd!(|simd| self.sums(simd, weights, unit));
+                column.iter_mut().zip(sums).for_each(|(margin, sum)| *margin = sum);
             }
         }
         margins
@@ -85,7 +86,7 @@ impl Network {
         let (mut cost, mut sums) = ([0.0; 8], vec![[0.0; 8]; weights.len()]);
         with_simd!(|simd| for block in 0..data.shares.len() {
             self.measure(simd, weights, data, block, &mut cost);
-            self.backward(weights);
+            self.backward(simd, weights);
             for (unit, delta) in self.units.iter().zip(&self.deltas[self.width..]) {
                 add_products(simd, &mut sums[unit.weights], delta, &[1.0; ROWS]);
                 for (sum, input) in sums[unit.weights + 1..].iter_mut().zip(&self.values[unit.inputs..][..unit.fan_in])
@@ -104,12 +105,12 @@ impl Network {
         let mut jacobian = vec![[0.0; ROWS]; count * JACOBIAN_BLOCKS.min(passes)];
         for first in (0..passes).step_by(JACOBIAN_BLOCKS) {
             let held = JACOBIAN_BLOCKS.min(passes - first);
-            with_simd!(|_simd| for pass in 0..held {
+            with_simd!(|simd| for pass in 0..held {
                 let (block, output) = ((first + pass) / self.outputs, (first + pass) % self.outputs);
                 if output == 0 {
-                    self.forward(weights, &data.inputs[block * self.width..][..self.width]);
+                    self.forward(simd, weights, &data.inputs[block * self.width..][..self.width]);
                 }
-                self.jacobian(weights, &data.shares[block], output, &mut jacobian[pass..], held);
+                self.jacobian(simd, weights, &data.shares[block], output, &mut jacobian[pass..], held);
             });
             let held = ArrayView2::from_shape((count, held * ROWS), jacobian[..count * held].as_flattened());
             let held = held.expect("the shape is that of the slice");
@@ -120,13 +121,21 @@ impl Network {
 
     /// Writes √share × one output's derivative by each weight to every `stride`-th column of `out`.
     #[inline(always)]
-    fn jacobian(&mut self, weights: &[f64], shares: &Column, output: usize, out: &mut [Column], stride: usize) {
+    fn jacobian<S: Simd>(
+        &mut self,
+        simd: S,
+        weights: &[f64],
+        shares: &Column,
+        output: usize,
+        out: &mut [Column],
+        stride: usize,
+    ) {
         let first = self.first_output();
         self.deltas[first..].fill([0.0; ROWS]);
         for (delta, share) in self.deltas[first + output].iter_mut().zip(shares) {
             *delta = share.sqrt();
         }
-        self.backward(weights);
+        self.backward(simd, weights);
         for (unit, &delta) in self.units.iter().zip(&self.deltas[self.width..]) {
             out[unit.weights * stride] = delta;
             for (i, input) in self.values[unit.inputs..][..unit.fan_in].iter().enumerate() {
@@ -141,10 +150,10 @@ impl Network {
     }
 
     #[inline(always)]
-    fn forward(&mut self, weights: &[f64], inputs: &[Column]) {
+    fn forward<S: Simd>(&mut self, simd: S, weights: &[f64], inputs: &[Column]) {
         self.values[..self.width].copy_from_slice(inputs);
         for (u, unit) in self.units.iter().enumerate() {
-            let sums = self.sums(weights, unit);
+            let sums = self.sums(simd, weights, unit);
             for (value, sum) in self.values[self.width + u].iter_mut().zip(sums) {
                 *value = tanh(sum);
             }
@@ -152,10 +161,10 @@ impl Network {
     }
 
     #[inline(always)]
-    fn sums(&self, weights: &[f64], unit: &Unit) -> Column {
+    fn sums<S: Simd>(&self, simd: S, weights: &[f64], unit: &Unit) -> Column {
         let mut sums = [weights[unit.weights]; ROWS];
         for (&weight, input) in weights[unit.weights + 1..].iter().zip(&self.values[unit.inputs..][..unit.fan_in]) {
-            add_scaled(&mut sums, weight, input);
+            add_scaled(simd, &mut sums, weight, input);
         }
         sums
     }
@@ -163,11 +172,11 @@ impl Network {
     /// Runs one block, adds to the cost, and leaves share × error in the outputs' deltas.
     #[inline(always)]
     fn measure<S: Simd>(&mut self, simd: S, weights: &[f64], data: &Blocks, block: usize, cost: &mut [f64; 8]) {
-        self.forward(weights, &data.inputs[block * self.width..][..self.width]);
+        self.forward(simd, weights, &data.inputs[block * self.width..][..self.width]);
         let first = self.first_output();
         for output in 0..self.outputs {
             let mut errors = self.values[first + output];
-            add_scaled(&mut errors, -1.0, &data.targets[block * self.outputs + output]);
+            add_scaled(simd, &mut errors, -1.0, &data.targets[block * self.outputs + output]);
             self.deltas[first + output] = product(&errors, &data.shares[block]);
             add_products(simd, cost, &errors, &self.deltas[first + output]);
         }
@@ -175,7 +184,7 @@ impl Network {
 
     /// Turns derivatives by the outputs, in their deltas, into derivatives by every unit's sum.
     #[inline(always)]
-    fn backward(&mut self, weights: &[f64]) {
+    fn backward<S: Simd>(&mut self, simd: S, weights: &[f64]) {
         let first = self.first_output();
         self.deltas[self.width..first].fill([0.0; ROWS]);
         for (u, unit) in self.units.iter().enumerate().rev() {
@@ -188,7 +197,7 @@ impl Network {
                 for (below, &weight) in
                     self.deltas[unit.inputs..][..unit.fan_in].iter_mut().zip(&weights[unit.weights + 1..])
                 {
-                    add_scaled(below, weight, &delta);
+                    add_scaled(simd, below, weight, &delta);
                 }
             }
         }
