@@ -140,11 +140,12 @@ def imbalance_rs(name: str, train: pd.DataFrame, folder: Path, limit: float) -> 
 def ratio(mine: Timing, peer: Timing | None, limit: float) -> str:
     if mine.seconds is None:
         return "refused" if mine.raised else f"over {limit:g} s"
-    time_taken = f"{mine.seconds * 1000:.2g} ms" if mine.seconds < 0.1 else f"{mine.seconds:.2g} s"
+    time_taken = f"{mine.seconds * 1000:.2g} ms" if mine.seconds < 0.0995 else f"{mine.seconds:.2g} s"
     if peer is None or peer.raised:
         return time_taken + (", peer fails" if peer else "")
     times = (peer.seconds or limit) / max(mine.seconds, 1e-6)
-    return f"{'' if peer.seconds else '>'}{times:.{0 if times >= 10 else 1}f}× ({time_taken})"
+    decimals = 0 if times >= 10 else 1 if times >= 0.05 else 2
+    return f"{'' if peer.seconds else '>'}{times:.{decimals}f}× ({time_taken})"
 
 
 def table(evenkeel: Evenkeel, names: list[str], sizes: list[tuple[int, int]], limit: float) -> Iterator[dict[str, str]]:
