@@ -30,7 +30,7 @@ crate::method! {
 impl Classifier for Forest {
     fn fit(&self, train: &Training, _: Option<&Validation>, context: &mut Context) -> Result<Box<dyn Model>> {
         let count = train.len();
-        let columns = Columns::new(train, &(0..count).collect::<Vec<_>>(), &self.growth);
+        let columns = Columns::whole(train, &self.growth);
         let chances = train.weights().map(WeightedIndex::new).transpose().map_err(Error::failed)?;
         let any_row = Uniform::new(0, count);
         let trees = members(self.n_estimators, context, |_, context| {

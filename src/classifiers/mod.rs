@@ -30,7 +30,7 @@ pub(crate) use self::{
     knn::Knn,
     logistic::Logistic,
     svm::support_vectors,
-    tree::{Growth, Pruning, Tree},
+    tree::{Columns, Growth, Pruning, Tree},
 };
 use crate::{
     Result,

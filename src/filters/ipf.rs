@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use crate::{
     Result,
-    classifiers::{Growth, Pruning, Tree},
+    classifiers::{Columns, Growth, Pruning, Tree},
     data::Training,
     method::{Context, above, at_least, at_most},
     samplers::Resampler,
@@ -67,7 +67,8 @@ impl Resampler for Ipf {
 
 impl Ipf {
     fn survivors(&self, rows: &Training, parts: usize, context: &Context) -> Result<Vec<usize>> {
-        let (columns, learns_own_part) = (self.tree.columns(rows), self.learn_from == LearnFrom::OnePart || parts == 1);
+        let columns = Columns::whole(rows, &self.tree.growth);
+        let learns_own_part = self.learn_from == LearnFrom::OnePart || parts == 1;
         let mistakes = |(index, part): (usize, &Vec<usize>)| {
             let mut learns = vec![!learns_own_part; rows.len()];
             part.iter().for_each(|&row| learns[row] = learns_own_part);

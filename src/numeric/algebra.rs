@@ -4,9 +4,16 @@ use linfa_linalg::{
     cholesky::CholeskyInplace,
     triangular::{SolveTriangularInplace, UPLO},
 };
-use ndarray::Array2;
+use ndarray::{Array1, Array2, ArrayView2, Axis};
 
 use crate::{Error, Result};
+
+/// Each column's least value, and how far its greatest is above that.
+pub(crate) fn least_and_range(x: ArrayView2<f64>) -> (Array1<f64>, Array1<f64>) {
+    let least = x.fold_axis(Axis(0), f64::INFINITY, |a, &b| a.min(b));
+    let range = x.fold_axis(Axis(0), f64::NEG_INFINITY, |a, &b| a.max(b)) - &least;
+    (least, range)
+}
 
 /// Four running sums, which the compiler can keep in vectors.
 #[inline(always)]

@@ -10,7 +10,7 @@ mod share;
 pub(crate) mod simd;
 mod watch;
 
-pub(crate) use algebra::{dot, solve_positive_definite, squared_distance};
+pub(crate) use algebra::{dot, least_and_range, solve_positive_definite, squared_distance};
 pub(crate) use index::Index;
 pub(crate) use kmeans::kmeans;
 pub use neighbours::Neighbours;
@@ -24,4 +24,9 @@ pub use watch::Watch;
 pub(crate) fn first_largest(values: impl IntoIterator<Item = f64>) -> usize {
     let larger = |best: (usize, f64), next: (usize, f64)| if next.1 > best.1 { next } else { best };
     values.into_iter().enumerate().fold((0, f64::NEG_INFINITY), larger).0
+}
+
+/// Of the classes that have rows, the smallest; the first if several tie.
+pub(crate) fn smallest_class(sizes: &[usize]) -> usize {
+    (0..sizes.len()).filter(|&class| sizes[class] > 0).min_by_key(|&class| sizes[class]).unwrap_or(0)
 }

@@ -16,7 +16,7 @@ pub(super) use self::{
 use crate::{
     data::Training,
     method::{above, at_most},
-    numeric::Rng,
+    numeric::{Rng, smallest_class},
 };
 
 crate::parameters! {
@@ -32,7 +32,7 @@ crate::parameters! {
 impl Balancing {
     /// Draws from each class's rows. The smallest class is kept whole, unless `redraw_smallest`.
     fn sample(&self, classes: &[&[usize]], redraw_smallest: bool, rng: &mut Rng) -> Vec<usize> {
-        let smallest = smallest_class(classes);
+        let smallest = smallest_class(&classes.iter().map(|rows| rows.len()).collect::<Vec<_>>());
         let size = (classes[smallest].len() as f64 / self.ratio).round() as usize;
         let mut sample = Vec::new();
         for (class, rows) in classes.iter().enumerate() {
@@ -49,14 +49,6 @@ impl Balancing {
 /// Each class's rows.
 fn rows_by_class(train: &Training) -> Vec<&[usize]> {
     (0..train.class_count()).map(|class| train.members(class)).collect()
-}
-
-/// The first of the smallest classes that have rows.
-fn smallest_class(classes: &[&[usize]]) -> usize {
-    (0..classes.len())
-        .filter(|&class| !classes[class].is_empty())
-        .min_by_key(|&class| classes[class].len())
-        .unwrap_or(0)
 }
 
 fn draw(rows: &[usize], count: usize, replacement: bool, rng: &mut Rng) -> Vec<usize> {

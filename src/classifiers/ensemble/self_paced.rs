@@ -5,13 +5,13 @@ use std::f64::consts::FRAC_PI_2;
 
 use rayon::prelude::*;
 
-use super::{draw, rows_by_class, smallest_class};
+use super::{draw, rows_by_class};
 use crate::{
     Result,
     classifiers::{Classifier, MOST_MEMBERS, Model, forest::MeanOfTrees, tree::Growth},
     data::{Training, Validation},
     method::{Context, at_least, at_most},
-    numeric::{Rng, share_out},
+    numeric::{Rng, share_out, smallest_class},
 };
 
 crate::method! {
@@ -28,7 +28,7 @@ crate::method! {
 impl Classifier for SelfPaced {
     fn fit(&self, train: &Training, _: Option<&Validation>, context: &mut Context) -> Result<Box<dyn Model>> {
         let classes = rows_by_class(train);
-        let size = classes[smallest_class(&classes)].len();
+        let size = classes[smallest_class(&train.class_sizes())].len();
         // For each row, the probability that the trees so far give to other classes than its own, summed.
         let mut doubts = vec![0.0; train.len()];
         let mut trees = Vec::new();

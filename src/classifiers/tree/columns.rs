@@ -82,6 +82,11 @@ impl Columns {
     /// Keeping every feature sorted costs less than sorting at each node while a split tries one in this many.
     const SORTING_COST: usize = 10;
 
+    /// All the rows.
+    pub(crate) fn whole(train: &Training, growth: &Growth) -> Self {
+        Self::new(train, &(0..train.len()).collect::<Vec<_>>(), growth)
+    }
+
     /// The rows at `positions`, of which there is at least one, for trees that grow as `growth` says.
     pub(crate) fn new(train: &Training, positions: &[usize], growth: &Growth) -> Self {
         let sorted = train.width() <= Self::SORTING_COST * growth.max_features.of(train.width());

@@ -46,11 +46,6 @@ crate::method! {
 }
 
 impl Tree {
-    /// All the rows, prepared for any number of calls to `grow`.
-    pub(crate) fn columns(&self, train: &Training) -> Columns {
-        Columns::new(train, &(0..train.len()).collect::<Vec<_>>(), &self.growth)
-    }
-
     /// A tree on `columns`, with a weight for each of their rows. Rows of weight 0 are left out.
     pub(crate) fn grow(&self, columns: &Columns, weights: &[f64], context: &mut Context) -> Result<FittedTree> {
         let mut tree = self.growth.grow(columns, weights, context)?;
@@ -63,7 +58,7 @@ impl Tree {
 
 impl Classifier for Tree {
     fn fit(&self, train: &Training, _: Option<&Validation>, context: &mut Context) -> Result<Box<dyn Model>> {
-        Ok(Box::new(self.grow(&self.columns(train), &row_weights(train), context)?))
+        Ok(Box::new(self.grow(&Columns::whole(train, &self.growth), &row_weights(train), context)?))
     }
 
     fn uses_weights(&self) -> bool {

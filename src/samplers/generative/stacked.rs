@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use ndarray::{Array1, Array2, ArrayView2, Axis, s};
+use ndarray::{Array1, Array2, ArrayView2, s};
 use rand::Rng as _;
 use rand_distr::StandardNormal;
 
@@ -11,7 +11,7 @@ use crate::{
     data::{Batch, Training},
     method::{Device, Watch},
     neural::{LossCurve, Recipe, Schedule, Trained, Trainee, train_stack},
-    numeric::{Rng, Seed},
+    numeric::{Rng, Seed, least_and_range},
     samplers::Generator,
 };
 
@@ -119,8 +119,8 @@ struct Scaling {
 
 impl Scaling {
     fn to_unit_range(rows: ArrayView2<f64>) -> Self {
-        let least = rows.fold_axis(Axis(0), f64::INFINITY, |a, &b| a.min(b));
-        let spread = (rows.fold_axis(Axis(0), f64::NEG_INFINITY, |a, &b| a.max(b)) - &least) / 2.0;
+        let (least, range) = least_and_range(rows);
+        let spread = range / 2.0;
         Self { centre: least + &spread, spread }
     }
 

@@ -1,16 +1,18 @@
 //! Measurements of sets of rows that several cluster-based methods share.
 
-use ndarray::{Array2, ArrayView2, Axis};
+use ndarray::{Array2, ArrayView2};
 
-use crate::{data::Training, numeric::Points};
+use crate::{
+    data::Training,
+    numeric::{Points, least_and_range},
+};
 
 /// Rows that a mean distance is measured from, so that its cost stays linear.
 const MEASURED_FROM: usize = 1000;
 
 /// `x` with each feature scaled to lie between 0 and 1.
 pub(super) fn unit_scaled(x: ArrayView2<f64>) -> Array2<f64> {
-    let least = x.fold_axis(Axis(0), f64::INFINITY, |a, &b| a.min(b));
-    let range = x.fold_axis(Axis(0), f64::NEG_INFINITY, |a, &b| a.max(b)) - &least;
+    let (least, range) = least_and_range(x);
     (&x - &least) / range.mapv(|range| if range > 0.0 { range } else { 1.0 })
 }
 

@@ -1,6 +1,6 @@
 //! What under-samplers and cleaners share: which classes lose rows, votes, and the rows that are left.
 
-use crate::{Result, data::Training, method::Context};
+use crate::{Result, data::Training, method::Context, numeric::smallest_class};
 
 crate::choice! {
     /// The classes that a cleaner may take rows from.
@@ -26,11 +26,6 @@ impl Scope {
         };
         (0..sizes.len()).map(is_target).collect()
     }
-}
-
-/// Of the classes that have rows.
-pub(super) fn smallest_class(sizes: &[usize]) -> usize {
-    (0..sizes.len()).filter(|&class| sizes[class] > 0).min_by_key(|&class| sizes[class]).unwrap_or(0)
 }
 
 /// The commonest of `labels`, the lowest if several tie.

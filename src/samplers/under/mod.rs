@@ -40,11 +40,12 @@ pub(super) fn all() -> Vec<Method<Technique>> {
 
 /// What nearly every under-sampler's file needs.
 mod prelude {
-    pub(super) use super::cleaning::{Scope, class_by_class, keep, smallest_class, vote};
+    pub(super) use super::cleaning::{Scope, class_by_class, keep, vote};
     pub(super) use crate::{
         Result,
         data::Training,
         method::{Context, at_least, at_most},
+        numeric::smallest_class,
         samplers::{Resampler, UnderSampler},
     };
 }
