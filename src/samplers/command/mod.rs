@@ -1,6 +1,7 @@
 //! A sampler that is somebody else's program, in any language.
 
 mod exchange;
+mod sources;
 
 use std::{
     env,
@@ -49,27 +50,14 @@ impl Program {
             return Err(Error::input("it needs `run`, as in `command: {run: python3 my_sampler.py}`"));
         };
         let folder = std::path::absolute(folder).map_err(|cause| Error::reading(folder, cause))?;
-        let places = if name.contains('/') {
-            vec![PathBuf::new()]
-        } else {
-            env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect()
-        };
-        let executable =
-            places.iter().map(|place| folder.join(place).join(name)).find(|path| path.is_file()).ok_or_else(|| {
-                Error::input(format!(
-                    "there is no program `{name}`; give one on the PATH, or a path from {} such as ./{name}",
-                    folder.display()
-                ))
-            })?;
-
-        // Any word that names a file may be the script, so editing it recomputes the cells.
-        let mut hasher = xxhash_rust::xxh3::Xxh3::new();
-        words
-            .iter()
-            .filter_map(|word| fs::read(Some(folder.join(word)).filter(|path| path.is_file())?).ok())
-            .for_each(|bytes| hasher.update(&bytes));
+        let executable = sources::find_program(name, &folder).ok_or_else(|| {
+            Error::input(format!(
+                "there is no program `{name}`; give one on the PATH, or a path from {} such as ./{name}",
+                folder.display()
+            ))
+        })?;
         let command_line = format!("{run} INPUT.csv OUTPUT.csv SEED  (in {})", folder.display());
-        let described = OutsideProgram { command_line, digest: format!("{:032x}", hasher.digest128()) };
+        let described = OutsideProgram { command_line, digest: sources::fingerprint(&words, &folder) };
         Ok(Self { executable, arguments: arguments.to_vec(), folder, weights, described })
     }
 
