@@ -22,6 +22,10 @@ const WITH_FOLDS: usize = 2_000_000;
 const WITH_SVM: usize = 10_000;
 /// Every inner fold must have a row of each class to test, and one to train on.
 const FEWEST_ROWS: usize = 3;
+/// In the smallest class's rows, or its groups: a quarter of fewer is too few to test on, however large the file.
+const FEWEST_FOR_HOLDOUT: usize = 400;
+/// With fewer, training cannot spare a third of them.
+const FEWEST_FOR_THREE_FOLDS: usize = 100;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -44,6 +48,9 @@ pub(super) struct Args {
 
 impl Args {
     pub fn execute(self, registry: &Registry) -> Result<()> {
+        if let Some(objection) = self.metric.objection_as_aim() {
+            return Err(Error::input(format!("{objection}. Precision and recall are shown beside each threshold")));
+        }
         let threads = self.machine.threads();
         let document = thread_pool(threads)?.install(|| self.spec(&self.data.load(self.seed)?))?;
         let spec = Spec::from_yaml(&to_yaml(&document), registry)?;
@@ -90,19 +97,20 @@ impl Args {
             return Ok(json!({}));
         }
         let fits = |&folds: &usize| dataset.fold_count(&Protocol { folds, ..Protocol::default() }).is_ok();
-        if self.data.has_groups() && dataset.fewest_groups() < FEWEST_ROWS {
+        let minority = dataset.fewest_groups();
+        if self.data.has_groups() && minority < FEWEST_ROWS {
             return Err(Error::input(format!(
-                "{}: a class is in {} group(s), and choosing a pipeline takes {FEWEST_ROWS}; \
+                "{}: a class is in {minority} group(s), and choosing a pipeline takes {FEWEST_ROWS}; \
                  give --group a column with more values",
-                dataset.name(),
-                dataset.fewest_groups()
+                dataset.name()
             )));
         }
-        if size > WITH_FOLDS {
+        if size > WITH_FOLDS && minority >= FEWEST_FOR_HOLDOUT {
             tracing::info!("the file is large, so a quarter of it is held out once");
             return Ok(json!({"holdout": 0.25}));
         }
-        let folds = (FEWEST_ROWS..=if size > WITH_FOREST { 3 } else { 5 }).rev().find(fits).unwrap_or(FEWEST_ROWS);
+        let most = if size > WITH_FOREST && minority >= FEWEST_FOR_THREE_FOLDS { 3 } else { 5 };
+        let folds = (FEWEST_ROWS..=most).rev().find(fits).unwrap_or(FEWEST_ROWS);
         Ok(json!({"folds": folds, "repeats": if size <= REPEATED { 2 } else { 1 }}))
     }
 

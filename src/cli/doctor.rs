@@ -36,7 +36,7 @@ impl Args {
             // Before any other use of libtorch, which would settle that it has no CUDA.
             let cards = match self.device {
                 DeviceChoice::Auto => cuda_cards().map(|cards| (0..cards).map(Device::Cuda).collect()),
-                ref choice => choice.cards(true),
+                ref choice => choice.cards(),
             };
             report("cpu", trains(Device::Cpu))?;
             let driver = driver();

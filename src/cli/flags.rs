@@ -83,6 +83,7 @@ impl MachineFlags {
             threads: self.threads(),
             device: self.device.clone(),
             shard: None,
+            recompute: Vec::new(),
             other_builds: builds.choice(),
             stop: progress::stop_on_signal()?,
             on_progress: Some(progress::reporter()),

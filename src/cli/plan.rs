@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     Registry, Result,
-    sweep::{Plan, Resumption, own_warnings},
+    sweep::{Plan, Resumption},
 };
 
 const LABELS_SHOWN: usize = 30;
@@ -35,7 +35,7 @@ impl Args {
                 set.folds,
                 manifest.repeats
             ));
-            lines.extend(own_warnings(set).map(|warning| format!("  warning: {warning}")));
+            lines.extend(set.summary.warnings.iter().map(|warning| format!("  warning: {warning}")));
             lines.extend(
                 set.left_out.iter().filter(|reason| !everywhere(reason)).map(|reason| format!("  left out {reason}")),
             );
@@ -56,10 +56,16 @@ impl Args {
             .flat_map(|set| &spec.choices(set).samplers)
             .flat_map(|choice| choice.methods());
         let programs = samplers.flat_map(|sampler| sampler.resamplers()).filter_map(|step| step.outside_program());
-        lines.extend(programs.map(|program| format!("would run: {}", program.command_line)).collect::<BTreeSet<_>>());
+        let programs: BTreeSet<String> = programs.map(|program| program.command_line).collect();
+        lines.extend(programs.iter().map(|program| format!("would run: {program}")));
 
         let (cells, done) = (plan.cell_count(), run.counts().done);
         lines.push(format!("\n{cells} cells: {done} done in {}, {} to compute", folder.display(), cells - done));
+        if done > 0 && !programs.is_empty() {
+            lines.push(
+                "`run` first redoes a fold with each program, and recomputes its cells if the rows differ".into(),
+            );
+        }
         if undecided {
             lines.push(format!(
                 "{} of those done are from another build: `run` will need --keep-other-builds or --recompute-other-builds",

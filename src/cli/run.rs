@@ -13,6 +13,9 @@ pub(super) struct Args {
     /// Run only part I, counted from 0, of N parts of equal cost; `report` gathers the parts
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
+    /// Compute a method's cells again, by its name or label, and keep the rest; may be repeated
+    #[arg(long, value_name = "NAME")]
+    recompute: Vec<String>,
     #[command(flatten)]
     builds: BuildFlags,
 }
@@ -20,8 +23,8 @@ pub(super) struct Args {
 impl Args {
     pub fn execute(self, registry: &Registry) -> Result<()> {
         let (spec, folder) = self.spec.read(registry)?;
-        let run =
-            crate::run(&spec, &folder, &RunOptions { shard: self.shard, ..self.machine.run_options(&self.builds)? })?;
+        let options = self.machine.run_options(&self.builds)?;
+        let run = crate::run(&spec, &folder, &RunOptions { shard: self.shard, recompute: self.recompute, ..options })?;
         if self.shard.is_none() {
             return super::report::finish(&run, self.machine.threads());
         }

@@ -20,6 +20,9 @@ pub(super) struct Args {
     /// Show the calls and the scripts; send and write nothing
     #[arg(long)]
     dry_run: bool,
+    /// Compute a method's cells again, by its name or label, and keep the rest; may be repeated
+    #[arg(long, value_name = "NAME")]
+    recompute: Vec<String>,
     #[command(flatten)]
     builds: BuildFlags,
 }
@@ -29,7 +32,7 @@ impl Args {
         let ((spec, folder), cluster) = (self.spec.read(registry)?, Cluster::from_file(&self.slurm)?);
         let plan = Plan::new(&spec)?;
         plan.log_findings();
-        let submission = Submission::new(&plan, &cluster, &folder, self.builds.choice())?;
+        let submission = Submission::new(&plan, &cluster, &folder, self.builds.choice(), &self.recompute)?;
         let (shards, folder) = (submission.shards.len(), super::terminal::for_shell(&folder));
         if shards == 0 && submission.queued.is_empty() {
             print(format!("nothing to send: every cell is done; `evenkeel report {folder}` rebuilds the report"))

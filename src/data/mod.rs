@@ -21,6 +21,7 @@ mod rows;
 mod shipped;
 mod source;
 mod split;
+mod split_record;
 mod stratify;
 mod summary;
 #[cfg(test)]
@@ -41,6 +42,6 @@ pub use rows::{Training, Validation};
 pub use shipped::shipped;
 pub use source::expand;
 pub use split::{Protocol, Split};
+pub(crate) use split_record::SplitRecord;
 pub use summary::Summary;
-pub(crate) use warnings::DUPLICATES;
 pub(crate) use write::{parquet_file, put_parquet_column};

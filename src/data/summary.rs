@@ -3,7 +3,10 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Dataset, warnings};
+use super::{
+    Dataset,
+    warnings::{self, Leak},
+};
 
 /// The shape, classes and columns of a data set, and what would spoil a comparison on it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -29,8 +32,11 @@ pub struct Summary {
     pub missing: usize,
     /// Every column of the file.
     pub columns: Vec<ColumnSummary>,
-    /// What was skipped or assumed, and what would spoil a comparison.
+    /// For printing: the `leaks`, then what was skipped or assumed, and what else would spoil a comparison.
     pub warnings: Vec<String>,
+    /// What may make every score too high.
+    #[serde(default)]
+    pub leaks: Vec<Leak>,
 }
 
 /// One column of a data set.
@@ -71,6 +77,7 @@ impl Dataset {
         });
         let columns: Vec<ColumnSummary> = columns.collect();
         let features = || columns.iter().zip(&self.roles).filter(|(_, role)| role.is_feature());
+        let leaks = warnings::leaks(self);
         Summary {
             name: self.name.clone(),
             format: self.format.name().to_owned(),
@@ -81,7 +88,8 @@ impl Dataset {
             imbalance: *sizes.iter().max().unwrap_or(&1) as f64 / *sizes.iter().min().unwrap_or(&1) as f64,
             classes: self.classes().iter().cloned().zip(sizes).collect(),
             missing: features().map(|(column, _)| column.missing).sum(),
-            warnings: self.notes.iter().cloned().chain(warnings::find(self)).collect(),
+            warnings: leaks.iter().map(Leak::to_string).chain(self.notes.clone()).chain(warnings::find(self)).collect(),
+            leaks,
             columns,
         }
     }

@@ -1,8 +1,9 @@
-//! What would spoil a comparison: identifiers, columns that give the label away, and duplicate rows.
+//! What would spoil a comparison: leaks, identifiers, and names that are spelled twice.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, fmt};
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::{
     Dataset,
@@ -13,39 +14,70 @@ use super::{
 
 /// With fewer rows, the patterns below arise by chance.
 const FEWEST_ROWS: usize = 20;
-const DIGESTED_AT_ONCE: usize = 4096;
-/// The start of the warning about duplicate rows. Their count follows.
-pub(crate) const DUPLICATES: &str = "duplicate rows can straddle a split, which flatters methods that memorise: ";
 
-pub(super) fn find(dataset: &Dataset) -> Vec<String> {
-    let features: Vec<&Column> = dataset.features().collect();
-    let sizes = dataset.class_sizes();
-    let mut warnings = Vec::new();
-    let mut report = |test: &(dyn Fn(&Column) -> bool + Sync), one: &str, several: &str| {
-        let names: Vec<&String> = features.par_iter().filter(|column| test(column)).map(|c| &c.name).collect();
-        match names.len() {
-            0 => {}
-            1 => warnings.push(format!("column {} {one} leave it out with `drop` (--drop)", listed(names))),
-            _ => warnings.push(format!("columns {} {several} leave them out with `drop` (--drop)", listed(names))),
+/// A way in which test rows may tell their class, so that every score is too high.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Leak {
+    /// Each of these features alone tells every row's class.
+    ColumnsTellClass { columns: Vec<String> },
+    /// The split that came with the data trains and tests on this group, and perhaps on others.
+    GroupOnBothSides { group: String },
+}
+
+impl fmt::Display for Leak {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::ColumnsTellClass { columns } => f.write_str(&advice_to_drop(
+                columns,
+                "gives the label away; unless it is known before the class is,",
+                "each give the label away; unless they are known before the class is,",
+            )),
+            Self::GroupOnBothSides { group } => {
+                write!(f, "group {} is on both sides of the given split", quoted(group))
+            }
         }
-    };
-    report(&|column| column.present().next().is_none(), "is empty;", "are empty;");
+    }
+}
+
+pub(super) fn leaks(dataset: &Dataset) -> Vec<Leak> {
+    let (mut leaks, sizes) = (Vec::new(), dataset.class_sizes());
     if dataset.len() >= FEWEST_ROWS {
-        report(&is_identifier, "looks like an identifier;", "look like identifiers;");
-        report(
-            &|column| gives_label_away(column, dataset.labels(), &sizes),
-            "gives the label away; unless it is known before the class is,",
-            "each give the label away; unless they are known before the class is,",
-        );
+        let columns = features_where(dataset, |column| gives_label_away(column, dataset.labels(), &sizes));
+        if !columns.is_empty() {
+            leaks.push(Leak::ColumnsTellClass { columns });
+        }
     }
-    warnings.extend(duplicates(dataset, &features));
-    if dataset.columns.iter().any(|column| column.name == "_origin" && column.levels().iter().any(|l| l == "synthetic"))
-    {
-        warnings.push("the file holds synthetic rows, so scores on it are too high; compare on the original".into());
+    leaks.extend(split_groups(dataset));
+    leaks
+}
+
+/// The warnings other than leaks.
+pub(super) fn find(dataset: &Dataset) -> Vec<String> {
+    let mut warnings = Vec::new();
+    let empty = features_where(dataset, |column| column.present().next().is_none());
+    if !empty.is_empty() {
+        warnings.push(advice_to_drop(&empty, "is empty;", "are empty;"));
     }
-    warnings.extend(split_groups(dataset));
+    let identifiers = features_where(dataset, |column| dataset.len() >= FEWEST_ROWS && is_identifier(column));
+    if !identifiers.is_empty() {
+        warnings.push(advice_to_drop(&identifiers, "looks like an identifier;", "look like identifiers;"));
+    }
     warnings.extend(spelled_twice(dataset));
     warnings
+}
+
+fn features_where(dataset: &Dataset, test: impl Fn(&Column) -> bool + Sync) -> Vec<String> {
+    let features: Vec<&Column> = dataset.features().collect();
+    features.par_iter().filter(|column| test(column)).map(|column| column.name.clone()).collect()
+}
+
+/// `one` and `several` say what is wrong with one of `columns`, and with more.
+fn advice_to_drop(columns: &[String], one: &str, several: &str) -> String {
+    match columns {
+        [_] => format!("column {} {one} leave it out with `drop` (--drop)", listed(columns)),
+        _ => format!("columns {} {several} leave them out with `drop` (--drop)", listed(columns)),
+    }
 }
 
 fn is_identifier(column: &Column) -> bool {
@@ -106,48 +138,20 @@ fn gives_label_away(column: &Column, labels: &[usize], sizes: &[usize]) -> bool 
     })
 }
 
-/// The side of the split that a row is bound to, if any: its given fold or side, else its group.
-fn side(dataset: &Dataset, groups: Option<&Column>, row: usize) -> usize {
-    match (&dataset.given, groups) {
-        (Given::TestFrom(first), _) => usize::from(row >= *first),
-        (Given::Folds(_, folds), _) => folds[row] as usize,
-        (Given::Nothing, Some(groups)) => groups.values[row] as usize,
-        (Given::Nothing, None) => row,
-    }
-}
-
-fn duplicates(dataset: &Dataset, features: &[&Column]) -> Option<String> {
-    let mut digests = vec![0; dataset.len()];
-    digests.par_chunks_mut(DIGESTED_AT_ONCE).enumerate().for_each(|(part, digests)| {
-        for column in features {
-            for (digest, value) in digests.iter_mut().zip(&column.values[part * DIGESTED_AT_ONCE..]) {
-                *digest = xxhash_rust::xxh3::xxh3_64_with_seed(&(value + 0.0).to_le_bytes(), *digest);
-            }
-        }
-    });
-    let mut rows: Vec<(u64, usize)> = digests.into_iter().zip(0..).collect();
-    rows.par_sort_unstable();
-    let groups = dataset.column_with(Role::Group);
-    let (mut repeats, mut conflicting) = (0, 0);
-    for copies in rows.chunk_by(|a, b| a.0 == b.0) {
-        let first = copies[0].1;
-        for &(_, row) in copies.iter().filter(|copy| side(dataset, groups, copy.1) != side(dataset, groups, first)) {
-            repeats += 1;
-            conflicting += usize::from(dataset.labels()[row] != dataset.labels()[first]);
-        }
-    }
-    let conflicts = if conflicting > 0 { format!(" ({conflicting} with another class)") } else { String::new() };
-    (repeats > 0).then(|| format!("{DUPLICATES}{repeats} of {}{conflicts}", dataset.len()))
-}
-
-fn split_groups(dataset: &Dataset) -> Option<String> {
+fn split_groups(dataset: &Dataset) -> Option<Leak> {
     let groups = dataset.column_with(Role::Group)?;
     let mut sides = vec![None; groups.levels().len()];
-    let row = (0..dataset.len()).find(|&row| {
-        let side = side(dataset, Some(groups), row);
-        *sides[groups.values[row] as usize].get_or_insert(side) != side
-    })?;
-    Some(format!("group {} is on both sides of the given split", quoted(&groups.levels()[groups.values[row] as usize])))
+    for (row, &group) in groups.values.iter().enumerate() {
+        let side = match &dataset.given {
+            Given::TestFrom(first) => usize::from(row >= *first),
+            Given::Folds(_, folds) => folds[row] as usize,
+            Given::Nothing => return None,
+        };
+        if *sides[group as usize].get_or_insert(side) != side {
+            return Some(Leak::GroupOnBothSides { group: groups.levels()[group as usize].clone() });
+        }
+    }
+    None
 }
 
 /// Two names that differ only in letter case, spacing or a final full stop. Single letters are taken as codes.

@@ -7,7 +7,8 @@ use crate::{Error, Result, method::Device};
 /// Where the user wants networks trained. Parses from `auto`, `cpu`, `cuda` or `cuda:0,1`.
 #[derive(Debug, Clone, PartialEq, Eq, Default)]
 pub enum DeviceChoice {
-    /// The first GPU if there is one and enough work to repay starting it, else the CPU.
+    /// The first GPU if one can be used, else the CPU. Only the machine decides, so that neither the threads, the
+    /// shard nor the rest of the plan can change a cell's result.
     #[default]
     Auto,
     /// The CPU.
@@ -38,15 +39,16 @@ impl FromStr for DeviceChoice {
 }
 
 impl DeviceChoice {
-    /// The GPUs to use, none meaning the CPU. `gpu_is_faster` guides `auto`.
-    pub(crate) fn cards(&self, gpu_is_faster: bool) -> Result<Vec<Device>> {
+    /// The GPUs to use, none meaning the CPU.
+    pub(crate) fn cards(&self) -> Result<Vec<Device>> {
+        self.cards_among(super::cuda_cards)
+    }
+
+    /// `count_cards` gives the number of usable GPUs, or why there is none.
+    fn cards_among(&self, count_cards: impl FnOnce() -> Result<usize>) -> Result<Vec<Device>> {
         match self {
             Self::Cpu => Ok(Vec::new()),
-            Self::Auto if !gpu_is_faster => {
-                tracing::info!("device auto chose cpu: too little network training to repay starting a GPU");
-                Ok(Vec::new())
-            }
-            Self::Auto => match super::cuda_cards() {
+            Self::Auto => match count_cards() {
                 Ok(_) => {
                     tracing::info!("device auto chose cuda:0");
                     Ok(vec![Device::Cuda(0)])
@@ -57,7 +59,7 @@ impl DeviceChoice {
                 }
             },
             Self::Cuda(cards) => {
-                let present = super::cuda_cards().map_err(|error| error.at("cannot use --device cuda"))?;
+                let present = count_cards().map_err(|error| error.at("cannot use --device cuda"))?;
                 match cards.iter().find(|&&card| card >= present) {
                     Some(card) => Err(Error::input(format!(
                         "there is no cuda:{card}; the {present} visible card(s) are numbered from 0"
@@ -71,7 +73,14 @@ impl DeviceChoice {
 
 #[cfg(test)]
 mod tests {
-    use super::DeviceChoice;
+    use super::*;
+
+    #[test]
+    fn auto_follows_the_machine_alone() {
+        assert_eq!(DeviceChoice::Auto.cards_among(|| Ok(2)), Ok(vec![Device::Cuda(0)]));
+        assert_eq!(DeviceChoice::Auto.cards_among(|| Err(Error::input("no driver"))), Ok(Vec::new()));
+        assert_eq!(DeviceChoice::Cpu.cards_among(|| Ok(2)), Ok(Vec::new()));
+    }
 
     #[test]
     fn cards_are_listed_after_a_colon() {

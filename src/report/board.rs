@@ -11,6 +11,8 @@ use crate::{
     sweep::{DatasetInfo, Named, Outcome, Pipeline},
 };
 
+const SAME_SCORE: &str = "the model gave every row the same score";
+
 /// A run's scores. Pipelines and metrics are named by their positions in `pipelines` and in the manifest.
 pub(crate) struct Board<'a> {
     pub(super) run: &'a Run,
@@ -39,12 +41,13 @@ pub(super) struct Standing<'a> {
     pub seconds: Option<f64>,
 }
 
-/// Whether some cells failed, took a fallback, or have not run.
+/// Whether some cells failed, took a fallback, have not run, or had a model that gave every row one score.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Marks {
     pub failed: bool,
     pub fallback: bool,
     pub pending: bool,
+    pub constant: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -80,6 +83,7 @@ impl Marks {
             failed: outcome.failed,
             fallback: !outcome.fallback.is_empty(),
             pending: false,
+            constant: outcome.note.contains(SAME_SCORE),
         })
     }
 
@@ -88,6 +92,7 @@ impl Marks {
             failed: self.failed || other.failed,
             fallback: self.fallback || other.fallback,
             pending: self.pending || other.pending,
+            constant: self.constant || other.constant,
         }
     }
 }
@@ -127,6 +132,19 @@ impl<'a> Board<'a> {
     /// All data sets together, or the only one.
     pub(super) fn overall(&self) -> &Scope<'a> {
         self.across.as_ref().unwrap_or(&self.datasets[0])
+    }
+
+    pub(super) fn has_thresholds(&self) -> bool {
+        let mut standings = self.datasets.iter().flat_map(|scope| &scope.standings);
+        standings.any(|standing| standing.done().next().is_some_and(|outcome| outcome.threshold.is_some()))
+    }
+
+    /// A pipeline's mean of any metric, whether the spec lists it or not.
+    pub(super) fn mean_of(&self, scope: &Scope, pipeline: usize, metric: Metric) -> Option<f64> {
+        match scope.dataset {
+            Some(_) => mean(scope.standings[pipeline].values(metric).flatten()),
+            None => mean(self.datasets.iter().filter_map(|dataset| self.mean_of(dataset, pipeline, metric))),
+        }
     }
 
     pub(super) fn has_filters(&self) -> bool {

@@ -2,6 +2,7 @@
 
 use super::{
     statistics::{ALPHA, datasets_needed},
+    table::legend_for,
     view::{Design, FEWEST_DATASETS, Gain, MOST_PAIRED, View},
 };
 use crate::{Counts, Run};
@@ -14,7 +15,17 @@ pub(super) fn counted(count: usize, noun: &str) -> String {
 }
 
 pub(super) fn p_text(p: f64) -> String {
-    if p < 0.001 { format!("{p:.1e}") } else { format!("{p:.3}") }
+    match p {
+        // Smaller ones underflow.
+        ..1e-300 => "<1e-300".to_owned(),
+        ..0.001 => format!("{p:.1e}"),
+        _ => format!("{p:.3}"),
+    }
+}
+
+/// An interval to three decimals, such that a narrow one does not print as a point.
+pub(super) fn rounded_outwards((low, high): (f64, f64)) -> (f64, f64) {
+    ((low * 1e3).floor() / 1e3 + 0.0, (high * 1e3).ceil() / 1e3 + 0.0)
 }
 
 /// What a reader must know before trusting any number.
@@ -30,11 +41,27 @@ pub(super) fn caveats(run: &Run) -> Vec<String> {
 }
 
 impl View<'_> {
+    /// What may make every score in the view too high. It comes before all else.
+    pub fn leaks(&self) -> Vec<String> {
+        let datasets = self.scope.dataset.map_or(&self.board.run.manifest.datasets[..], std::slice::from_ref);
+        let mut sentences = Vec::new();
+        for info in datasets {
+            for leak in &info.summary.leaks {
+                sentences.push(format!("Suspected leak in {}, so its scores may be far too high: {leak}.", info.name));
+            }
+        }
+        if sentences.len() > NAMES_LISTED {
+            let more = sentences.split_off(NAMES_LISTED).len();
+            sentences.push(format!("The report's list of the data has {}.", counted(more, "more suspected leak")));
+        }
+        sentences
+    }
+
     /// Which pipeline wins.
     pub fn headline(&self) -> String {
         let (best, metric) = (self.order[0], self.metric.name());
         let Some(mean) = self.score(best).mean else { return format!("No cell has a value of {metric}.") };
-        let (name, place) = (self.board.name(best), self.place());
+        let (name, place) = (self.name(best), self.place());
         let ties = self.order[1..].iter().filter(|&&other| self.score(other).complete() == Some(mean)).count();
         match (self.score(best).gaps, self.order.len(), ties) {
             (1.., ..) => format!("No pipeline has every score {place}; so far {name} leads with {metric} {mean:.3}."),
@@ -46,17 +73,19 @@ impl View<'_> {
 
     /// By how much, whether that is real, and whether resampling helped.
     pub fn findings(&self) -> Vec<String> {
-        if self.score(self.order[0]).complete().is_none() || self.order.len() == 1 {
-            return Vec::new();
+        let mut findings = Vec::new();
+        if self.score(self.order[0]).complete().is_some() && self.order.len() > 1 {
+            findings.extend(self.margin());
+            findings.extend(self.overall_test());
+            findings.extend(self.significance());
+            findings.extend(self.effect_of_resampling());
+            findings.extend(self.best_baseline());
         }
-        let findings = [
-            self.margin(),
-            self.overall_test(),
-            self.significance(),
-            self.effect_of_resampling(),
-            self.best_baseline(),
-        ];
-        findings.into_iter().flatten().collect()
+        let legend = legend_for(&(self.headline() + &findings.concat()));
+        if !legend.is_empty() {
+            findings.push(format!("Marks: {}.", legend.join("; ")));
+        }
+        findings
     }
 
     /// "on yeast4", "over 5 data sets".
@@ -69,11 +98,11 @@ impl View<'_> {
         let (best, second) = (self.order[0], self.order[1]);
         let lead = (self.score(best).complete()? - self.score(second).complete()?).abs();
         let gap = if lead == 0.0 { "level with it".to_owned() } else { format!("{lead:.3} behind") };
-        let mut text = format!("Next is {}, {gap}.", self.board.name(second));
+        let mut text = format!("Next is {}, {gap}.", self.name(second));
         let rank = |pipeline: usize| self.score(pipeline).rank.unwrap_or(f64::INFINITY);
         let by_rank = self.order.iter().copied().min_by(|&a, &b| rank(a).total_cmp(&rank(b)))?;
         if by_rank != best {
-            text += &format!(" By mean rank, {} leads with {:.2}.", self.board.name(by_rank), rank(by_rank));
+            text += &format!(" By mean rank, {} leads with {:.2}.", self.name(by_rank), rank(by_rank));
         }
         Some(text)
     }
@@ -105,7 +134,7 @@ impl View<'_> {
             return Some(why);
         }
         let (tested, peers) = (self.against_best.iter().flatten().count(), self.peers());
-        let mut names: Vec<String> = peers.iter().take(NAMES_LISTED).map(|&peer| self.board.name(peer)).collect();
+        let mut names: Vec<String> = peers.iter().take(NAMES_LISTED).map(|&peer| self.name(peer)).collect();
         names.extend((peers.len() > NAMES_LISTED).then(|| format!("and {} more", peers.len() - NAMES_LISTED)));
         let others = counted(tested, "other pipeline");
         Some(match self.design {
@@ -155,7 +184,7 @@ impl View<'_> {
             significant(&hurt),
         );
         if largest.mean > 0.0 {
-            text += &format!("; the largest gain is {:.3}, by {}", largest.mean, self.board.name(largest.pipeline));
+            text += &format!("; the largest gain is {:.3}, by {}", largest.mean, self.name(largest.pipeline));
         }
         text.extend(
             shortfall.map(|needed| format!(". It takes {needed} data sets for any of these to be significant")),
@@ -176,16 +205,18 @@ impl View<'_> {
             Some(_) if self.lack_of_power().is_none() => ", which cannot be told apart from the winner",
             _ => "",
         };
-        Some(format!("The best with {baseline}, {}, scores {mean:.3}{verdict}.", self.board.name(plain)))
+        Some(format!("The best with {baseline}, {}, scores {mean:.3}{verdict}.", self.name(plain)))
     }
 
     /// The tests behind the findings.
     pub fn methods_note(&self) -> String {
         let Some(tournament) = &self.tournament else {
-            return match self.design {
-                Design::Splits { count: count @ 2.., overlap } => format!(
-                    "Nadeau and Bengio's corrected t-test over {count} splits, with test rows / training rows = \
-                     {overlap:.3}; Holm's correction; two-sided, at the {ALPHA} level."
+            return match &self.design {
+                Design::Splits(splits) if self.can_test() => format!(
+                    "Nadeau and Bengio's corrected t-test over {} distinct splits, with test rows / training rows = \
+                     {:.3}; Holm's correction; two-sided, at the {ALPHA} level.",
+                    splits.count(),
+                    splits.overlap()
                 ),
                 _ => String::new(),
             };

@@ -11,6 +11,7 @@ mod ranking;
 mod recommendation;
 mod results;
 mod saved;
+mod splits;
 mod statistics;
 mod table;
 mod tables;

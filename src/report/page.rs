@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::{
     Board,
-    finding::{caveats, counted},
+    finding::counted,
     panels, provenance,
     saved::{Files, stems},
     tables::MOST_ROWS,
@@ -73,7 +73,6 @@ pub(super) fn build(board: &Board) -> Result<(String, Files)> {
             @if shown.len() < board.datasets.len() { span.note { "The first " (shown.len()) " can be chosen." } }
         }
         main {
-            @for caveat in caveats(board.run) { p.caveat { (caveat) } }
             @for (panel, ..) in &drawn { (panel) }
             @for (_, close_up, _) in &drawn { (close_up) }
             (provenance::sections(board.run))

@@ -3,6 +3,7 @@
 use maud::{Markup, html};
 
 use super::{
+    finding::caveats,
     plot::{self, Figure},
     recommendation::Recommendation,
     saved::{Files, stems},
@@ -22,6 +23,8 @@ pub(super) fn summary(view: &View, files: &mut Files) -> Result<Markup> {
     let recommendation = Recommendation::of(view)?;
     recommendation.iter().for_each(|recommendation| files.recommendation(&recommendation.json));
     Ok(html! {
+        @for leak in view.leaks() { p.caveat { b { (leak) } } }
+        @for caveat in caveats(view.board.run) { p.caveat { (caveat) } }
         section.finding {
             h2 { (view.headline()) }
             ul { @for sentence in view.findings() { li { (sentence) } } }

@@ -10,7 +10,7 @@ const MOST_ROWS: usize = 40;
 pub(crate) fn ranking(board: &Board) -> Result<String> {
     let view = View::new(board, board.overall(), 0)?;
     let table = view.ranking(if view.order.len() > MOST_ROWS { MOST_ROWS / 2 } else { MOST_ROWS }, false);
-    let mut lines = [caveats(board.run), vec![view.headline()], view.findings()].concat();
+    let mut lines = [view.leaks(), caveats(board.run), vec![view.headline()], view.findings()].concat();
     if let Some(Recommendation { sentences, command, .. }) = Recommendation::of(&view)? {
         lines.push(String::new());
         lines.extend(sentences);

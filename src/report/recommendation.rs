@@ -4,7 +4,10 @@ use serde_json::{Value, json};
 
 use super::{
     board::{Standing, loss},
-    statistics::CorrectedMean,
+    finding::rounded_outwards,
+    splits::Splits,
+    statistics::wilson_interval,
+    table::legend_for,
     view::{Design, View},
 };
 use crate::{Metric, Result, metrics::mean, spec::from_yaml};
@@ -16,6 +19,13 @@ pub(super) struct Recommendation {
     pub json: Value,
 }
 
+/// The pipeline that did best within a split's training rows, and its score on the test rows.
+#[derive(Clone, Copy)]
+struct InnerWinner {
+    pipeline: usize,
+    score: f64,
+}
+
 impl Recommendation {
     /// There is one if every pipeline was scored on inner folds, by the view's metric.
     pub fn of(view: &View) -> Result<Option<Self>> {
@@ -23,76 +33,100 @@ impl Recommendation {
         let is_searched = |standing: &Standing| {
             standing.done().next().is_none() || standing.done().any(|outcome| outcome.inner_score.is_some())
         };
-        let (Design::Splits { count, overlap }, Some(_)) = (view.design, view.score(best).complete()) else {
-            return Ok(None);
-        };
-        if board.run.manifest.tuning_metric != Some(metric)
+        let (Design::Splits(splits), Some(info)) = (&view.design, view.scope.dataset) else { return Ok(None) };
+        if view.score(best).complete().is_none()
+            || board.run.manifest.tuning_metric != Some(metric)
             || board.datasets.len() > 1
             || !view.scope.standings.iter().all(is_searched)
         {
             return Ok(None);
         }
-        let inner_winner = |split: usize| {
-            let merit = |(pipeline, standing): (usize, &Standing)| {
-                let outcome = (*standing.outcomes.get(split)?)?;
-                Some((loss(metric, outcome.inner_score?), pipeline, outcome.metrics.get(metric)))
-            };
-            let merits = view.scope.standings.iter().enumerate().filter_map(merit);
-            let (_, pipeline, score) = merits.min_by(|a, b| a.0.total_cmp(&b.0))?;
-            Some((pipeline, score?))
-        };
-        let winners: Vec<_> = (0..view.scope.standings[best].outcomes.len()).map(inner_winner).collect();
-        // Repeats of one and the same split are a single observation.
-        let on_split = |split: usize| mean(winners.iter().skip(split).step_by(count).flatten().map(|winner| winner.1));
-        let nested: Vec<f64> = (0..count).filter_map(on_split).collect();
+        let winners: Vec<_> =
+            (0..view.scope.standings[best].outcomes.len()).map(|split| inner_winner(view, split)).collect();
+        let nested = splits.observations(winners.iter().map(|winner| winner.map(|winner| winner.score)));
         let Some(estimate) = mean(nested.iter().copied()) else { return Ok(None) };
-        let interval = CorrectedMean::of(&nested, overlap).filter(|_| count > 1).map(CorrectedMean::interval);
-        let (least, most) = match metric {
-            Metric::Mcc | Metric::Kappa => (-1.0, 1.0),
-            Metric::LogLoss => (0.0, f64::INFINITY),
-            _ => (0.0, 1.0),
-        };
-        let interval = interval.map(|(low, high)| (low.max(least), high.min(most)));
+        let interval = interval(&nested, splits, metric);
 
         // The only test rows must not also make the choice.
         let (best, how) = match winners.iter().flatten().next() {
-            Some(&(inner, _)) if count == 1 => (inner, ", the best within the training rows"),
+            Some(winner) if splits.count() == 1 => (winner.pipeline, ", the best within the training rows"),
             _ => (best, ""),
         };
         let mut thresholds: Vec<f64> = view.scope.standings[best].done().filter_map(|cell| cell.threshold).collect();
         thresholds.sort_by(f64::total_cmp);
         let threshold = thresholds.get(thresholds.len() / 2);
+        let [precision, recall] = [Metric::Precision, Metric::Recall].map(|rate| board.mean_of(view.scope, best, rate));
+        let marks = legend_for(&view.scope.standings[best].marks.symbols());
+
+        let mut sentences = vec![format!("Recommended: {}{how}.", view.name(best))];
+        if let Some(cut) = threshold {
+            sentences.push(format!("Call a row positive above a score of {cut:.3}, the folds' median threshold."));
+        }
+        if let (Some(precision), Some(recall)) = (precision, recall) {
+            sentences.push(format!("On the test rows it had precision {precision:.3} and recall {recall:.3}."));
+        }
+        let range = interval.map(rounded_outwards).map(|(low, high)| format!(" (95% interval {low:.3} to {high:.3})"));
+        sentences.push(format!(
+            "{} {} near {estimate:.3} on new rows{}. This nested estimate repeats the choice within each fold's \
+             training rows, so it gains nothing from hindsight.",
+            if info.summary.leaks.is_empty() { "Expect" } else { "If the suspected leak is harmless, expect" },
+            metric.name(),
+            range.unwrap_or_default()
+        ));
+
         let [sampler, filter, classifier] = board.methods(best).map(|method| &method.entry);
         let command = resample_command(&from_yaml(&board.run.manifest.spec)?, sampler, filter);
-        let range = interval.map(|(low, high)| format!(" (95% interval {low:.3} to {high:.3})")).unwrap_or_default();
-        Ok(Some(Self {
-            sentences: [
-                Some(format!("Recommended: {}{how}.", board.name(best))),
-                threshold
-                    .map(|cut| format!("Call a row positive above a score of {cut:.3}, the folds' median threshold.")),
-                Some(format!(
-                    "Expect {} near {estimate:.3} on new rows{range}. This nested estimate repeats the choice within \
-                     each fold's training rows, so it gains nothing from hindsight.",
-                    metric.name()
-                )),
-            ]
-            .into_iter()
-            .flatten()
-            .collect(),
-            json: json!({
-                "metric": metric,
-                "estimate": estimate,
-                "interval": interval,
-                "sampler": sampler,
-                "filter": filter,
-                "classifier": classifier,
-                "threshold": threshold,
-                "indistinguishable": view.peers().into_iter().map(|peer| board.name(peer)).collect::<Vec<_>>(),
-                "resample": command,
-            }),
-            command,
-        }))
+        let mut leaks = Vec::new();
+        for leak in &info.summary.leaks {
+            let mut described = json!(leak);
+            described["message"] = json!(leak.to_string());
+            leaks.push(described);
+        }
+        let json = json!({
+            "suspected_leaks": leaks,
+            "metric": metric,
+            "estimate": estimate,
+            "interval": interval,
+            "sampler": sampler,
+            "filter": filter,
+            "classifier": classifier,
+            "marks": marks,
+            "threshold": threshold,
+            "precision": precision,
+            "recall": recall,
+            "indistinguishable": view.peers().into_iter().map(|peer| view.name(peer)).collect::<Vec<_>>(),
+            "resample": command,
+        });
+        Ok(Some(Self { sentences, command, json }))
     }
+}
+
+fn inner_winner(view: &View, split: usize) -> Option<InnerWinner> {
+    let entrants = view.scope.standings.iter().enumerate().filter_map(|(pipeline, standing)| {
+        let outcome = (*standing.outcomes.get(split)?)?;
+        Some((loss(view.metric, outcome.inner_score?), pipeline, outcome))
+    });
+    let (_, pipeline, outcome) = entrants.min_by(|a, b| a.0.total_cmp(&b.0))?;
+    Some(InnerWinner { pipeline, score: outcome.metrics.get(view.metric)? })
+}
+
+/// The 95% interval of the mean of `scores`, one for each distinct split, within the metric's range.
+fn interval(scores: &[f64], splits: &Splits, metric: Metric) -> Option<(f64, f64)> {
+    let estimate = splits.mean(scores)?;
+    let (mut low, mut high) = estimate.interval();
+    // All splits share the same few rare rows, so they can agree closely and be wrong together. No score that rests
+    // on those rows is taken as surer than a share of them would be.
+    if metric.higher_is_better() && metric != Metric::Accuracy {
+        let share = wilson_interval(estimate.mean.clamp(0.0, 1.0), splits.fewest_rows);
+        low = low.min(share.0);
+        high = high.max(share.1);
+    }
+    let (least, most) = match metric {
+        Metric::Mcc | Metric::Kappa => (-1.0, 1.0),
+        Metric::LogLoss => (0.0, f64::INFINITY),
+        _ => (0.0, 1.0),
+    };
+    Some((low.max(least), high.min(most)))
 }
 
 /// Whether a spec entry stands for one setting of its methods: it has no grid, and `overrides` change none of them.

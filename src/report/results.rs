@@ -63,6 +63,7 @@ pub(super) fn columns() -> Vec<(&'static str, Read)> {
         seconds("fit_seconds", |outcome| outcome.fit_seconds),
         seconds("predict_seconds", |outcome| outcome.predict_seconds),
         seconds("tune_seconds", |outcome| outcome.tune_seconds),
+        column("device", |_, outcome| Field::Text(&outcome.device)),
     ]);
     columns
 }

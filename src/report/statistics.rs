@@ -114,16 +114,21 @@ pub(super) struct CorrectedMean {
 }
 
 impl CorrectedMean {
-    /// `overlap` is test rows over training rows; 0 gives Student's plain form. It takes at least two values.
+    /// `overlap` is test rows over training rows; 0 gives Student's plain form. It takes values that differ.
     pub fn of(values: &[f64], overlap: f64) -> Option<Self> {
-        let n = values.len() as f64;
-        let error = deviation(values)? * (1.0 / n + overlap).sqrt();
-        Some(Self { mean: mean(values.iter().copied())?, error, freedom: n - 1.0 })
+        let spread = deviation(values).filter(|&spread| settled(spread) > 0.0)?;
+        Some(Self::new(mean(values.iter().copied())?, spread, values.len(), overlap))
+    }
+
+    /// From the mean and the standard deviation of `count` values, at least two.
+    pub fn new(mean: f64, spread: f64, count: usize, overlap: f64) -> Self {
+        let n = count as f64;
+        Self { mean, error: spread * (1.0 / n + overlap).sqrt(), freedom: n - 1.0 }
     }
 
     /// Against a mean of zero.
     pub fn test(self) -> Test {
-        let statistic = if self.mean == 0.0 { 0.0 } else { self.mean / self.error };
+        let statistic = self.mean / self.error;
         Test { statistic, p: 2.0 * self.distribution().sf(statistic.abs()) }
     }
 
@@ -135,6 +140,14 @@ impl CorrectedMean {
     fn distribution(self) -> StudentsT {
         StudentsT::new(0.0, 1.0, self.freedom).expect("two values or more")
     }
+}
+
+/// Wilson's interval for a `share` of `count` trials. It has some width even at 0 and at 1.
+pub(super) fn wilson_interval(share: f64, count: usize) -> (f64, f64) {
+    let weight = Normal::standard().inverse_cdf(1.0 - ALPHA / 2.0).powi(2) / count as f64;
+    let centre = (share + weight / 2.0) / (1.0 + weight);
+    let reach = (weight * share * (1.0 - share) + weight * weight / 4.0).sqrt() / (1.0 + weight);
+    (centre - reach, centre + reach)
 }
 
 /// The fewest data sets on which any of `tests` Wilcoxon tests can pass Holm's correction. The least p is 2 / 2ⁿ.
@@ -191,6 +204,12 @@ mod tests {
     }
 
     #[test]
+    fn wilson_s_interval_for_ten_of_ten_starts_at_ten_over_ten_plus_z_squared() {
+        let (low, high) = wilson_interval(1.0, 10);
+        assert!((low - 10.0 / 13.841_459).abs() < 1e-6 && (high - 1.0).abs() < 1e-12);
+    }
+
+    #[test]
     fn holm_multiplies_by_the_hypotheses_left_and_never_steps_down() {
         assert_eq!(holm(&[0.25, 0.0625, 0.5, 0.1875]), [0.5625, 0.25, 0.5625, 0.5625]);
     }
@@ -199,8 +218,7 @@ mod tests {
     fn identical_methods_do_not_differ_and_full_agreement_keeps_a_p_value_above_zero() {
         assert_eq!(wilcoxon(&[0.0; 20]).p, 1.0);
         assert_eq!(friedman(&[vec![1.0; 3], vec![2.0; 3]]).p, 1.0);
-        assert_eq!(CorrectedMean::of(&[0.0; 5], 0.25).unwrap().test().p, 1.0);
-        assert_eq!(CorrectedMean::of(&[0.5; 4], 0.25).unwrap().test().p, 0.0);
+        assert!(CorrectedMean::of(&[0.1; 6], 0.0).is_none());
         // χ² is 4 on two degrees of freedom.
         assert!((friedman(&[vec![1.0, 2.0, 3.0], vec![1.0, 2.0, 3.0]]).p - (-2.0_f64).exp()).abs() < 1e-9);
     }

@@ -8,12 +8,26 @@ use super::{
 };
 
 /// Each mark, and its meaning.
-const LEGEND: [(char, &str); 4] = [
+const LEGEND: [(char, &str); 5] = [
     ('*', "lacks scores that others have, and ranks last where it does"),
     ('†', "some cells failed"),
     ('‡', "some cells took their sampler's fallback"),
     ('§', "some cells are pending"),
+    ('¶', "in some cells the model gave every row the same score"),
 ];
+
+impl Marks {
+    pub fn symbols(self) -> String {
+        let flags = [self.failed, self.fallback, self.pending, self.constant];
+        flags.into_iter().zip(&LEGEND[1..]).filter(|(is_set, _)| *is_set).map(|(_, (mark, _))| mark).collect()
+    }
+}
+
+/// The meaning of each mark of [`Marks`] that `text` holds.
+pub(super) fn legend_for(text: &str) -> Vec<String> {
+    let used = LEGEND[1..].iter().filter(|(mark, _)| text.contains(*mark));
+    used.map(|(mark, meaning)| format!("{mark} {meaning}")).collect()
+}
 
 /// About how many characters fit across a page.
 const PAGE_LETTERS: usize = 80;
@@ -61,9 +75,8 @@ impl Entry {
         }
     }
 
-    pub fn marked(mut self, Marks { failed, fallback, pending }: Marks) -> Self {
-        self.marks
-            .extend([failed, fallback, pending].iter().zip(&LEGEND[1..]).filter(|pair| *pair.0).map(|pair| pair.1.0));
+    pub fn marked(mut self, marks: Marks) -> Self {
+        self.marks += &marks.symbols();
         self
     }
 
@@ -228,6 +241,7 @@ fn latex(text: &str) -> String {
             '†' => "\\dag{}".into(),
             '‡' => "\\ddag{}".into(),
             '§' => "\\S{}".into(),
+            '¶' => "\\P{}".into(),
             ' '..='~' | 'À'..='ÿ' if !"ÐÞðþ÷".contains(c) => c.into(),
             // pdfLaTeX stops at a character that its fonts lack.
             _ => format!("{{[}}U+{:04X}{{]}}", c as u32),

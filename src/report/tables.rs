@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{
     board::{Scope, Score, loss},
-    finding::p_text,
+    finding::{p_text, rounded_outwards},
     table::{Entry, Table},
     view::{Design, Gain, Pair, Tournament, View},
 };
@@ -57,6 +57,9 @@ impl View<'_> {
         };
         let bests: Vec<_> = board.metrics().iter().enumerate().map(best_of).collect();
         let is_tested = self.against_best.iter().any(Option::is_some);
+        // A threshold trades these two against each other, which no single score shows.
+        let mut beside = if board.has_thresholds() { vec![Metric::Precision, Metric::Recall] } else { Vec::new() };
+        beside.retain(|metric| !board.metrics().contains(metric));
         let row = |&pipeline: &usize| {
             let standing = &standings[pipeline];
             let mut row: Vec<_> = parts.iter().map(|&part| Entry::text(&board.methods(pipeline)[part].label)).collect();
@@ -66,18 +69,22 @@ impl View<'_> {
             let digits = if self.scope.dataset.is_some() { 1 } else { 2 };
             row.push(Entry::number(self.score(pipeline).rank, |rank| format!("{rank:.digits$}")));
             row.extend(is_tested.then(|| Entry::number(self.against_best[pipeline], p_text)));
+            for &metric in &beside {
+                row.push(Entry::number(board.mean_of(self.scope, pipeline, metric), |mean| format!("{mean:.3}")));
+            }
             row
         };
         let (rank, units) = if self.scope.dataset.is_some() { ("rank", "folds") } else { ("mean rank", "data sets") };
         let names = parts.iter().map(|&part| ["sampler", "filter", "classifier"][part]);
         let header = names.chain(board.metrics().iter().map(|metric| metric.name())).chain([rank]);
+        let header = header.chain(is_tested.then_some("p vs best"));
         Table {
             caption: format!(
                 "Scores {}: mean ± standard deviation between {units}. Ranked by {}.",
                 self.place(),
                 self.metric_title()
             ),
-            header: header.chain(is_tested.then_some("p vs best")).map(String::from).collect(),
+            header: header.chain(beside.iter().map(|metric| metric.name())).map(String::from).collect(),
             names: parts.len(),
             rows: shown.iter().map(row).collect(),
             omitted: omission(shown.len(), self.order.len(), "pipelines").into_iter().collect(),
@@ -159,7 +166,8 @@ impl View<'_> {
         let row = |gain: &Gain| {
             let marks = self.scope.standings[gain.pipeline].marks.or(self.scope.standings[gain.baseline].marks);
             let has_gaps = self.score(gain.pipeline).gaps + self.score(gain.baseline).gaps > 0;
-            let ([wins, ties, losses], interval) = (gain.record, gain.estimate.map(|estimate| estimate.interval()));
+            let ([wins, ties, losses], interval) =
+                (gain.record, gain.estimate.map(|estimate| rounded_outwards(estimate.interval())));
             vec![
                 Entry::text(self.board.name(gain.pipeline)).marked(marks),
                 Entry {
@@ -176,7 +184,7 @@ impl View<'_> {
         };
         let (units, test) = match self.design {
             Design::Datasets(_) => ("data sets", "Wilcoxon's test"),
-            Design::Splits { .. } => ("splits", "the corrected t-test"),
+            Design::Splits(_) => ("splits", "the corrected t-test"),
         };
         Table {
             caption: format!(

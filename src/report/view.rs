@@ -2,6 +2,7 @@
 
 use super::{
     board::{Board, Scope, Score, loss},
+    splits::Splits,
     statistics::{ALPHA, CorrectedMean, Friedman, Test, friedman, holm, settled, wilcoxon},
 };
 use crate::{Metric, Result, metrics::mean};
@@ -28,12 +29,11 @@ pub(super) struct View<'a> {
 }
 
 /// What the tests take as their observations.
-#[derive(Clone, Copy)]
 pub(super) enum Design {
     /// The means on this many data sets.
     Datasets(usize),
-    /// The scores on `count` distinct splits. `overlap` is test rows over training rows.
-    Splits { count: usize, overlap: f64 },
+    /// The scores on the distinct splits of one data set.
+    Splits(Splits),
 }
 
 /// Pipelines without gaps, compared across data sets.
@@ -90,6 +90,14 @@ impl<'a> View<'a> {
         self.scope.standings[pipeline].scores[self.column]
     }
 
+    /// The pipeline's name with its marks, for a sentence.
+    pub fn name(&self, pipeline: usize) -> String {
+        let mut marks = self.scope.standings[pipeline].marks;
+        // Its name says so already.
+        marks.constant &= self.board.methods(pipeline)[2].label != "majority";
+        self.board.name(pipeline) + &marks.symbols()
+    }
+
     /// The pipelines that were tested against the best and do not differ from it, in order.
     pub fn peers(&self) -> Vec<usize> {
         self.order.iter().copied().filter(|&pipeline| self.against_best[pipeline].is_some_and(|p| p >= ALPHA)).collect()
@@ -97,9 +105,9 @@ impl<'a> View<'a> {
 
     /// Whether there are observations enough for a test to find anything.
     pub fn can_test(&self) -> bool {
-        match self.design {
-            Design::Datasets(count) => count >= FEWEST_DATASETS,
-            Design::Splits { count, .. } => count > 1,
+        match &self.design {
+            Design::Datasets(count) => *count >= FEWEST_DATASETS,
+            Design::Splits(splits) => splits.count() > 1,
         }
     }
 
@@ -136,7 +144,7 @@ impl<'a> View<'a> {
 
     /// How much better `pipeline` is than `rival`, on each observation where neither has a gap.
     fn advantages(&self, pipeline: usize, rival: usize) -> Vec<f64> {
-        let Design::Splits { count, .. } = self.design else {
+        let Design::Splits(splits) = &self.design else {
             let on = |set: &Scope| Some(settled(self.loss_on(set, rival)? - self.loss_on(set, pipeline)?));
             return self.board.datasets.iter().filter_map(on).collect();
         };
@@ -144,29 +152,28 @@ impl<'a> View<'a> {
             return Vec::new();
         }
         let values = |pipeline: usize| self.scope.standings[pipeline].values(self.metric);
-        let each: Vec<_> = values(pipeline).zip(values(rival)).map(|(a, b)| Some(loss(self.metric, b? - a?))).collect();
-        // Repeats of one and the same split are a single observation.
-        (0..count)
-            .filter_map(|split| mean(each[split..].iter().step_by(count).flatten().copied()))
-            .map(settled)
-            .collect()
+        let each = values(pipeline).zip(values(rival)).map(|(a, b)| Some(loss(self.metric, b? - a?)));
+        splits.observations(each).into_iter().map(settled).collect()
     }
 
     fn estimate(&self, advantages: &[f64]) -> Option<CorrectedMean> {
-        CorrectedMean::of(advantages, if let Design::Splits { overlap, .. } = self.design { overlap } else { 0.0 })
+        match &self.design {
+            Design::Datasets(_) => CorrectedMean::of(advantages, 0.0),
+            Design::Splits(splits) => splits.mean(advantages),
+        }
     }
 
     fn p_value(&self, advantages: &[f64]) -> Option<f64> {
         match self.design {
             Design::Datasets(_) => (advantages.len() >= FEWEST_DATASETS).then(|| wilcoxon(advantages).p),
-            Design::Splits { .. } => Some(self.estimate(advantages)?.test().p),
+            Design::Splits(_) => Some(self.estimate(advantages)?.test().p),
         }
     }
 
     fn test_against_best(&self) -> Vec<(usize, f64)> {
         let best = self.order[0];
-        match (self.design, &self.tournament) {
-            (Design::Splits { .. }, _) => {
+        match (&self.design, &self.tournament) {
+            (Design::Splits(_), _) => {
                 let test = |&rival: &usize| Some((rival, self.p_value(&self.advantages(best, rival))?));
                 let (rivals, p_values): (Vec<_>, Vec<_>) = self.order[1..].iter().filter_map(test).unzip();
                 rivals.into_iter().zip(holm(&p_values)).collect()
@@ -205,9 +212,11 @@ impl<'a> View<'a> {
 }
 
 impl Design {
-    pub fn observations(self) -> usize {
-        let (Self::Datasets(count) | Self::Splits { count, .. }) = self;
-        count
+    pub fn observations(&self) -> usize {
+        match self {
+            Self::Datasets(count) => *count,
+            Self::Splits(splits) => splits.count(),
+        }
     }
 
     fn of<'a>(board: &Board<'a>, scope: &Scope<'a>, column: usize, pipeline: usize) -> Result<Self> {
@@ -215,18 +224,7 @@ impl Design {
             let is_scored = |set: &&Scope| set.standings[0].scores[column].rank.is_some();
             return Ok(Self::Datasets(board.datasets.iter().filter(is_scored).count()));
         };
-        // The stored test rows tell a fresh split from a given one, and how large a hold-out is.
-        let (repeats, mut tested) = (board.run.manifest.repeats, Vec::new());
-        let first_folds = board.cells(scope, pipeline).step_by(info.folds).filter(|_| repeats > 1);
-        for predictions in first_folds.filter_map(|cell| cell.predictions().transpose()).take(3) {
-            tested.push(predictions?.rows);
-        }
-        let is_given = tested.len() > 1 && tested.iter().all(|rows| *rows == tested[0]);
-        let share = match tested.first() {
-            Some(rows) if info.folds == 1 => rows.len() as f64 / info.summary.rows as f64,
-            _ => 1.0 / info.folds as f64,
-        };
-        Ok(Self::Splits { count: info.folds * if is_given { 1 } else { repeats }, overlap: share / (1.0 - share) })
+        Splits::of(board, scope, info, pipeline).map(Self::Splits)
     }
 }
 

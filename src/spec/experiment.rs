@@ -22,7 +22,7 @@ use crate::{
     method::{Method, Parameter, Parameters},
     metrics::Metric,
     numeric::Seed,
-    pipeline::Sampler,
+    pipeline::{Learner, Sampler},
     samplers::OnDegenerate,
 };
 
@@ -79,9 +79,25 @@ impl Spec {
         self.tune.as_ref().and_then(|tune| tune.metric).unwrap_or(self.metrics[0])
     }
 
-    /// What a tuned threshold maximises: the lead metric, or F1 if no threshold can move that.
+    /// What a tuned threshold maximises: the tuning metric, else the lead metric, or F1 if no threshold moves those.
     pub(crate) fn threshold_metric(&self) -> Metric {
-        Some(self.metrics[0]).filter(|metric| metric.uses_classes()).unwrap_or(Metric::F1)
+        [self.tuning_metric(), self.metrics[0]].into_iter().find(|metric| metric.uses_classes()).unwrap_or(Metric::F1)
+    }
+
+    /// The metrics that something is chosen by, as opposed to those that are only shown.
+    pub(crate) fn aims(&self) -> Vec<Metric> {
+        let all_choices = || self.overridden.iter().flatten().chain([&self.choices]);
+        let mut aims = Vec::new();
+        if self.tune.as_ref().is_some_and(|tune| tune.metric.is_some() || tune.pipelines)
+            || all_choices().any(has_search)
+        {
+            aims.push(self.tuning_metric());
+        }
+        let mut learners = all_choices().flat_map(|choices| &choices.classifiers).flat_map(|choice| choice.methods());
+        if learners.any(Learner::tunes_threshold) {
+            aims.push(self.threshold_metric());
+        }
+        aims
     }
 
     pub(crate) fn inner_folds(&self) -> usize {
@@ -146,6 +162,10 @@ impl Spec {
             datasets,
         };
         spec.check_that_the_search_can_score(fields.get("tune").unwrap_or(root))?;
+        if let Some(objection) = spec.aims().into_iter().find_map(Metric::objection_as_aim) {
+            let node = fields.get("tune").or(fields.get("metrics")).unwrap_or(root);
+            return Err(node.fault(format!("{objection}. Put that first in `metrics`, or set `tune: {{metric: f1}}`")));
+        }
         spec.resolved = spec.resolve(&fields, &splitting, &entries, &base, registry);
         Ok(spec)
     }
@@ -198,6 +218,25 @@ impl Spec {
         }
         to_yaml(&resolved)
     }
+}
+
+impl Metric {
+    /// Why nothing should be chosen by it, if a useless classifier wins it whatever the data.
+    pub(crate) fn objection_as_aim(self) -> Option<String> {
+        let (trick, better) = match self {
+            Self::Recall => ("calling every row positive", "f1, g_mean or balanced_accuracy"),
+            Self::Specificity => ("calling no row positive", "balanced_accuracy, g_mean or mcc"),
+            Self::Precision => ("calling only the surest row positive", "f1, average_precision or mcc"),
+            _ => return None,
+        };
+        Some(format!("{} cannot be the aim, since {trick} wins it; aim for {better}", self.name()))
+    }
+}
+
+fn has_search(Choices { samplers, filters, classifiers }: &Choices) -> bool {
+    samplers.iter().any(|choice| choice.candidates.len() > 1)
+        || filters.iter().any(|choice| choice.candidates.len() > 1)
+        || classifiers.iter().any(|choice| choice.candidates.len() > 1)
 }
 
 fn entries<T>(items: &[Node], kind: &str, methods: &[Method<T>], registry: &Registry) -> Parsed<Vec<Entry>> {

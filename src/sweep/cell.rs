@@ -9,6 +9,7 @@ use super::{
     jobs::Job,
     outcome::{CellId, Scores},
     plan::Plan,
+    replay::{SampledRows, hash_rows, runs_outside_program},
     scheduler::Spawner,
     search::{Pick, choose, fit_sampler, group_by},
     store::Writer,
@@ -39,6 +40,8 @@ struct Site<'a> {
     dataset: usize,
     fold: Arc<LazyFold<'a>>,
     seconds_per_cell: f64,
+    /// Where every step of the sampler trains its networks.
+    device: Device,
 }
 
 impl<'a> Workshop<'a> {
@@ -55,6 +58,7 @@ impl<'a> Workshop<'a> {
                 dataset: job.dataset,
                 fold: work.fold.clone(),
                 seconds_per_cell: job.seconds_per_cell(),
+                device: spawner.device,
             };
             let mut ready = Vec::new();
             for (pipeline, pick) in picks {
@@ -106,7 +110,14 @@ impl<'a> Site<'a> {
     fn resample(&self, fitted: &Fitted, pick: &Pick) -> Result<(Resampled, Outcome)> {
         let prepared = self.fold.outer()?;
         self.shop.conditions.watch(0.0).check()?;
-        let resampled = fitted.filtered(&pick.filter.method, &prepared.references, &self.shop.conditions)?;
+        let conditions = self.shop.conditions_on(self.device);
+        let resampled = fitted.filtered(&pick.filter.method, &prepared.references, &conditions)?;
+        let mut sampled_rows = None;
+        // Only the CPU can be counted on to make the same rows again.
+        if runs_outside_program(&pick.sampler.method) && self.device == Device::Cpu {
+            let hash = hash_rows(fitted, &prepared.references, &conditions)?;
+            sampled_rows = Some(SampledRows { sampler: pick.sampler.label.clone(), hash });
+        }
         let quality = prepared.references.quality(&resampled.rows, &resampled.grown);
         let exhibit = ((self.fold.repeat, self.fold.fold) == (0, 0)).then(|| {
             let exhibit =
@@ -123,6 +134,7 @@ impl<'a> Site<'a> {
             sample_seconds: resampled.sample_seconds,
             filter_seconds: resampled.filter_seconds,
             exhibit: exhibit.transpose()?,
+            sampled_rows,
             ..Outcome::default()
         };
         Ok((resampled, outcome))
@@ -148,10 +160,10 @@ impl<'a> Site<'a> {
         if metrics.get(Metric::GMean).is_none() {
             notes.push("the test rows hold one class, so most metrics are undefined".into());
         }
-        if learner.tunes_threshold() && spec.threshold_metric() != spec.metrics[0] {
+        if learner.tunes_threshold() && spec.threshold_metric() != spec.tuning_metric() {
             notes.push(format!(
                 "no threshold moves {}, so it was tuned for {}",
-                spec.metrics[0].name(),
+                spec.tuning_metric().name(),
                 spec.threshold_metric().name()
             ));
         }
@@ -194,6 +206,7 @@ impl<'a> Site<'a> {
             Err(error) => Outcome { failed: true, note: error.to_string(), ..Outcome::default() },
             Ok(outcome) => outcome,
         };
+        let outcome = Outcome { device: self.device.to_string(), ..outcome };
         let (methods, failed) = (self.shop.plan.methods(self.dataset, pipeline), outcome.failed);
         let (sampler, filter, classifier) = (&methods.sampler.label, &methods.filter.label, &methods.classifier.label);
         tracing::debug!(
@@ -207,7 +220,7 @@ impl<'a> Site<'a> {
             note = outcome.note,
             "cell"
         );
-        match self.shop.writer.record(CellId { key: pipeline.key, repeat, fold }, outcome) {
+        match self.shop.writer.record(CellId { key: pipeline.key, repeat, fold }, outcome, methods.names()) {
             Ok(()) => (self.shop.on_cell)(self.seconds_per_cell, failed),
             Err(error) => self.shop.abort(error),
         }

@@ -5,9 +5,6 @@ use crate::{data::Dataset, filters::Filter, pipeline::Sampler};
 
 /// Multiplications a second that one core gets through in small networks.
 const NETWORK_SPEED: f64 = 1.2e10;
-/// Seconds that a GPU takes to start, and for one step of a stack of any size, which is all kernel launches.
-const GPU_START: f64 = 3.0;
-const GPU_STEP: f64 = 8e-4;
 
 /// The forecast for one sampler, with its filters and classifiers, on one fold of one data set.
 #[derive(Debug, Clone)]
@@ -68,21 +65,6 @@ impl Plan<'_> {
             forecast.needs_libtorch |= sampler.needs_libtorch();
         }
         forecast
-    }
-
-    /// `None` if no sampler uses libtorch; otherwise whether a GPU should beat `threads` cores at the plan's networks.
-    pub(super) fn gpu_is_faster(&self, threads: usize) -> Option<bool> {
-        let (mut on_cpu, mut on_gpu, mut any) = (0.0, GPU_START, false);
-        for (index, (dataset, info)) in self.datasets.iter().zip(&self.manifest.datasets).enumerate() {
-            let models = info.folds * self.manifest.repeats;
-            for sampler in self.spec.choices(index).samplers.iter().flat_map(|choice| choice.methods()) {
-                let steps: usize = sampler.networks().map(|stacked| stacked.schedule.steps).sum();
-                on_cpu += network_seconds(sampler, dataset.encoded_width()) * models as f64 / threads as f64;
-                on_gpu += (steps * models.div_ceil(super::jobs::GPU_STACK)) as f64 * GPU_STEP;
-                any |= sampler.needs_libtorch();
-            }
-        }
-        any.then_some(on_gpu < on_cpu)
     }
 }
 

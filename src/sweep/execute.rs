@@ -12,12 +12,11 @@ use super::{
     OtherBuilds, Plan, Resumption, Run, Shard,
     cell::Workshop,
     jobs::{Capacity, Job, jobs},
+    replay::changed_samplers,
     scheduler::{Pending, run_all},
     store::Writer,
 };
-use crate::{
-    Error, Result, data::available_memory, method::Device, neural::DeviceChoice, pipeline::Conditions, spec::Spec,
-};
+use crate::{Error, Result, data::available_memory, method::Device, neural::DeviceChoice, spec::Spec};
 
 /// The share of the free memory that work is admitted against; the forecasts are rough.
 const USABLE_MEMORY: f64 = 0.8;
@@ -34,6 +33,9 @@ pub struct RunOptions {
     pub shard: Option<Shard>,
     /// What to do with cells that another build of the program stored.
     pub other_builds: OtherBuilds,
+    /// Methods, by name or label, whose stored cells are discarded and computed again. Unless `other_builds` says
+    /// otherwise, the other cells are kept whichever build made them.
+    pub recompute: Vec<String>,
     /// Set it to stop soon, keeping what has finished.
     pub stop: Arc<AtomicBool>,
     /// Called at the start and after each cell.
@@ -61,11 +63,18 @@ pub fn run(spec: &Spec, folder: &Path, options: &RunOptions) -> Result<Run> {
         let plan = Plan::new(spec)?;
         plan.log_findings();
         let threads = rayon::current_num_threads();
-        let cards = match (plan.gpu_is_faster(threads), &options.device) {
-            (None, DeviceChoice::Auto) => Vec::new(),
-            (gpu_is_faster, choice) => choice.cards(gpu_is_faster.unwrap_or(false))?,
-        };
-        let run = Resumption::new(&plan, folder, options.other_builds)?.claim(&plan, &cards)?;
+        let is_idle = options.device == DeviceChoice::Auto && !plan.needs_libtorch();
+        let cards = if is_idle { Vec::new() } else { options.device.cards()? };
+
+        let mut resumption = Resumption::new(&plan, folder, options.other_builds)?;
+        resumption.recompute(&plan, &options.recompute, options.shard)?;
+        resumption.check()?;
+        let changed = changed_samplers(&plan, &resumption.run, &plan.conditions(options.stop.clone()))?;
+        for label in &changed {
+            tracing::info!("{label} no longer makes the rows that it made, so its cells are computed again");
+        }
+        resumption.discard(&plan, changed);
+        let run = resumption.claim(&plan, &cards)?;
 
         let forecasts = plan.all_forecasts();
         let capacity = Capacity { threads, cards: cards.len(), memory: available_memory() as f64 * USABLE_MEMORY };
@@ -119,13 +128,7 @@ fn compute(
         });
     };
 
-    let (spec, writer) = (plan.spec, Writer::new(folder));
-    let conditions = Conditions {
-        stop: options.stop.clone(),
-        time_limit: spec.time_limit,
-        fail_on_degenerate: spec.fail_on_degenerate,
-        device: Device::Cpu,
-    };
+    let (writer, conditions) = (Writer::new(folder), plan.conditions(options.stop.clone()));
     let shop = Workshop { plan, conditions, writer: &writer, on_cell: &on_cell, fatal: OnceLock::new() };
     let pending = jobs.into_iter().map(|job| {
         let (bytes, wants_card, shop) = (job.bytes(plan, capacity.threads), job.forecast.needs_libtorch, &shop);

@@ -2,20 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::{DatasetInfo, Plan};
-use crate::data::DUPLICATES;
-
-/// A data set's warnings, less those that [`Plan::shared_warnings`] gathers.
-pub(crate) fn own_warnings(set: &DatasetInfo) -> impl Iterator<Item = &String> {
-    set.summary.warnings.iter().filter(|warning| !warning.starts_with(DUPLICATES))
-}
+use super::Plan;
 
 impl Plan<'_> {
     /// Logs how each data set was read, and what is left out.
     pub(crate) fn log_findings(&self) {
         for set in &self.manifest.datasets {
             tracing::info!("{}: {}", set.name, set.description);
-            own_warnings(set).for_each(|warning| tracing::warn!("{}: {warning}", set.name));
+            set.summary.warnings.iter().for_each(|warning| tracing::warn!("{}: {warning}", set.name));
         }
         self.shared_warnings().for_each(|warning| tracing::warn!("{warning}"));
         let left_out: BTreeSet<_> = self.manifest.datasets.iter().flat_map(|set| &set.left_out).collect();
@@ -24,17 +18,7 @@ impl Plan<'_> {
 
     /// The warnings that are given once for the whole plan.
     pub(crate) fn shared_warnings(&self) -> impl Iterator<Item = String> {
-        [self.duplicates(), self.idle_validation()].into_iter().flatten()
-    }
-
-    /// Most benchmark sets have a few, so they share one line.
-    fn duplicates(&self) -> Option<String> {
-        let count = |set: &DatasetInfo| {
-            let count = set.summary.warnings.iter().find_map(|warning| warning.strip_prefix(DUPLICATES))?;
-            Some(format!("{count} in {}", set.name))
-        };
-        let counts: Vec<String> = self.manifest.datasets.iter().filter_map(count).collect();
-        (!counts.is_empty()).then(|| format!("{DUPLICATES}{}", counts.join(", ")))
+        self.idle_validation().into_iter()
     }
 
     /// No error, since such a run can be meant to train on the same rows as one with `mlp`.

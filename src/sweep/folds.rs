@@ -22,6 +22,10 @@ pub(super) struct Prepared {
 /// One repeat's splits.
 pub(super) type Splits = Arc<OnceLock<Result<Vec<Split>>>>;
 
+pub(super) fn repeat_seed(spec: &Spec, dataset: &Dataset, repeat: usize) -> Seed {
+    spec.seed.child(dataset.name()).child(repeat)
+}
+
 pub(super) struct LazyFold<'a> {
     spec: &'a Spec,
     pub dataset: &'a Dataset,
@@ -54,7 +58,7 @@ impl<'a> LazyFold<'a> {
     }
 
     fn repeat_seed(&self) -> Seed {
-        self.spec.seed.child(self.dataset.name()).child(self.repeat)
+        repeat_seed(self.spec, self.dataset, self.repeat)
     }
 
     fn seed(&self) -> Seed {

@@ -13,7 +13,7 @@ use super::{
 
 /// Past this many models a CPU stack outgrows the caches, and dispatch is already a small part of its cost.
 const CPU_STACK: usize = 32;
-pub(super) const GPU_STACK: usize = 512;
+const GPU_STACK: usize = 512;
 /// The share of the memory that the folds of one stack may take.
 const STACK_MEMORY: f64 = 0.1;
 

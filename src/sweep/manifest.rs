@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::{
     Error, Result,
-    data::Summary,
+    data::{SplitRecord, Summary},
     files::{TEMPORARY_PREFIX, write_atomically},
     metrics::Metric,
 };
@@ -61,6 +61,9 @@ pub(crate) struct DatasetInfo {
     /// By label. Of two, the second is positive.
     pub classes: Vec<String>,
     pub folds: usize,
+    /// `None` in folders from builds that did not record it.
+    #[serde(default)]
+    pub split: Option<SplitRecord>,
     pub pipelines: Vec<Pipeline>,
     /// The pairings that cannot run, with the reasons.
     pub left_out: Vec<String>,

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use ndarray::Array2;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{manifest::Key, store::Blob};
+use super::{manifest::Key, replay::SampledRows, store::Blob};
 use crate::metrics::{Metric, Predictions};
 
 /// Which cell of which pipeline.
@@ -43,6 +43,10 @@ pub(crate) struct Outcome {
     pub predictions: Option<Blob>,
     /// Only the first fold of the first repeat has one.
     pub exhibit: Option<Blob>,
+    /// Where the sampler ran, such as `cpu` or `cuda:0`. Empty in cells from builds that did not say.
+    pub device: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sampled_rows: Option<SampledRows>,
 }
 
 /// A value per metric, stored as a map of those that are defined.

@@ -3,23 +3,29 @@
 use std::{
     cell::LazyCell,
     collections::{BTreeSet, HashSet},
+    sync::{Arc, atomic::AtomicBool},
 };
 
 use rayon::prelude::*;
+use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::{
     BUILD, DatasetInfo, Manifest, Pipeline,
+    folds::repeat_seed,
     manifest::{FORMAT_VERSION, Key, Named, PROGRAM},
 };
 use crate::{
-    Error, Result,
+    Error, Metric, Result,
     data::{Dataset, Protocol, check_memory},
     filters::Filter,
-    method::Shape,
-    pipeline::{Learner, Sampler},
+    method::{Device, Shape},
+    pipeline::{Conditions, Learner, Sampler},
     spec::{Candidate, Choice, Choices, MOST_CELLS, Spec},
 };
+
+/// Where one class has this share of the rows, little can beat the accuracy of always naming it.
+const OVERWHELMING_SHARE: f64 = 0.9;
 
 pub(crate) struct Plan<'a> {
     pub spec: &'a Spec,
@@ -91,6 +97,30 @@ impl<'a> Plan<'a> {
         self.manifest.datasets.iter().map(|set| set.pipelines.len() * set.folds).sum::<usize>() * self.manifest.repeats
     }
 
+    /// The keys of the pipelines that have one of `methods`, by name or by label.
+    pub(super) fn keys_with(&self, methods: &BTreeSet<String>) -> HashSet<Key> {
+        let mut keys = HashSet::new();
+        for (dataset, info) in self.manifest.datasets.iter().enumerate() {
+            for pipeline in &info.pipelines {
+                if self.methods(dataset, pipeline).names().iter().any(|name| methods.contains(name)) {
+                    keys.insert(pipeline.key);
+                }
+            }
+        }
+        keys
+    }
+
+    /// What the spec imposes on each method, on the CPU.
+    pub(super) fn conditions(&self, stop: Arc<AtomicBool>) -> Conditions {
+        let (time_limit, fail_on_degenerate) = (self.spec.time_limit, self.spec.fail_on_degenerate);
+        Conditions { stop, time_limit, fail_on_degenerate, device: Device::Cpu }
+    }
+
+    pub(super) fn needs_libtorch(&self) -> bool {
+        let mut samplers = (0..self.datasets.len()).flat_map(|dataset| &self.spec.choices(dataset).samplers);
+        samplers.any(|choice| choice.methods().any(Sampler::needs_libtorch))
+    }
+
     pub(super) fn methods(&self, dataset: usize, pipeline: &Pipeline) -> Methods<'a> {
         Methods::of(self.spec.choices(dataset), pipeline.sampler, pipeline.filter, pipeline.classifier)
     }
@@ -103,6 +133,18 @@ impl<'a> Methods<'a> {
             filter: &choices.filters[filter],
             classifier: &choices.classifiers[classifier],
         }
+    }
+
+    /// What its methods can be called: each one's label, and the name of each step.
+    pub fn names(self) -> Vec<String> {
+        let mut names = BTreeSet::from([self.sampler.label.clone(), self.classifier.label.clone()]);
+        add_step_names(&self.sampler.entry, &mut names);
+        add_step_names(&self.classifier.entry, &mut names);
+        if self.filter.label != "none" {
+            names.insert(self.filter.label.clone());
+            add_step_names(&self.filter.entry, &mut names);
+        }
+        names.into_iter().collect()
     }
 
     pub fn candidate_count(self) -> usize {
@@ -149,6 +191,22 @@ impl<'a> Methods<'a> {
     }
 }
 
+fn add_step_names(entry: &Value, names: &mut BTreeSet<String>) {
+    match entry {
+        Value::String(name) => {
+            names.insert(name.clone());
+        }
+        Value::Array(entries) => entries.iter().for_each(|entry| add_step_names(entry, names)),
+        Value::Object(map) => {
+            for (name, parameters) in map {
+                names.insert(name.clone());
+                add_step_names(&parameters["then"], names);
+            }
+        }
+        _ => {}
+    }
+}
+
 fn digests<T>(choices: &[Choice<T>], outside: impl Fn(&T) -> String) -> Vec<u128> {
     let describe = |c: &Candidate<T>| format!("{:?}", (&c.label, &c.identity, outside(&c.method)));
     let digest =
@@ -158,6 +216,7 @@ fn digests<T>(choices: &[Choice<T>], outside: impl Fn(&T) -> String) -> Vec<u128
 
 fn describe(spec: &Spec, choices: &Choices, dataset: &Dataset) -> Result<DatasetInfo> {
     let folds = dataset.fold_count(&spec.protocol)?;
+    check_accuracy_as_aim(spec, dataset)?;
     for candidate in choices.samplers.iter().flat_map(|choice| &choice.candidates) {
         check_sampler(candidate, dataset)?;
     }
@@ -199,9 +258,28 @@ fn describe(spec: &Spec, choices: &Choices, dataset: &Dataset) -> Result<Dataset
         summary: dataset.summary(),
         classes: dataset.classes().to_vec(),
         folds,
+        split: Some(dataset.split_record(&spec.protocol, |repeat| repeat_seed(spec, dataset, repeat))?),
         pipelines,
         left_out: left_out.into_iter().collect(),
     })
+}
+
+/// Whether a constant wins at accuracy depends on the data. The spec refuses the metrics at which one always does.
+fn check_accuracy_as_aim(spec: &Spec, dataset: &Dataset) -> Result<()> {
+    if !spec.aims().contains(&Metric::Accuracy) {
+        return Ok(());
+    }
+    for (class, rows) in dataset.classes().iter().zip(dataset.class_sizes()) {
+        let share = rows as f64 / dataset.len() as f64;
+        if share >= OVERWHELMING_SHARE {
+            return Err(Error::input(format!(
+                "{}: accuracy cannot be the aim, since calling every row `{class}` scores {share:.3}; \
+                 aim for balanced_accuracy, mcc or f1",
+                dataset.name()
+            )));
+        }
+    }
+    Ok(())
 }
 
 pub(super) fn shape_of(dataset: &Dataset) -> Shape {

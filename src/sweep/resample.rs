@@ -77,8 +77,7 @@ impl Resampling {
         if let Some(reason) = sampler.unsuited_to(shape_of(dataset)) {
             return Err(Error::input(format!("{label} cannot resample {}: {reason}", dataset.name())));
         }
-        let uses_a_device = sampler.needs_libtorch() || self.device != DeviceChoice::Auto;
-        let device = if uses_a_device { self.device.cards(false)?.first().copied() } else { None };
+        let device = if self.device == DeviceChoice::Auto { None } else { self.device.cards()?.first().copied() };
         let conditions = Conditions { device: device.unwrap_or_default(), ..Conditions::default() };
         let fold = dataset.prepare(&dataset.whole(), self.scale)?;
         let resampled =

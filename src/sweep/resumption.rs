@@ -1,9 +1,12 @@
 //! Taking up what a run folder already holds.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
-use super::{BUILD, Manifest, Plan, Run};
-use crate::{Error, Result, files::write_text, method::Device};
+use super::{BUILD, Manifest, Plan, Run, Shard, outcome::CellId, slurm, store::Stale};
+use crate::{Error, Result, error::unknown, files::write_text, method::Device};
 
 /// What to do with stored cells that another build of the program computed.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -22,7 +25,10 @@ pub(crate) struct Resumption {
     pub run: Run,
     /// Whether the user has yet to say what happens to the cells from other builds, which `run` holds meanwhile.
     pub undecided: bool,
-    earlier_devices: Vec<String>,
+    /// The manifest that the folder has now.
+    earlier: Option<Manifest>,
+    /// What `run` has dropped, and `claim` withdraws from the folder.
+    stale: Stale,
 }
 
 impl Resumption {
@@ -38,7 +44,55 @@ impl Resumption {
             Run::gather(folder, Manifest { keeps_other_builds: decided.unwrap_or(true), ..plan.manifest.clone() })?;
         run.manifest.keeps_other_builds = decided.unwrap_or(false);
         let undecided = decided.is_none() && run.foreign_cells() > 0;
-        Ok(Self { run, undecided, earlier_devices: earlier.map(|earlier| earlier.devices).unwrap_or_default() })
+        Ok(Self { run, undecided, earlier, stale: Stale::default() })
+    }
+
+    /// Discards the cells of the methods that the user `names`, within `shard` if there is one. They may have edited
+    /// those methods, so the other builds' other cells are kept unless they have said otherwise.
+    pub(super) fn recompute(&mut self, plan: &Plan, names: &[String], shard: Option<Shard>) -> Result<()> {
+        if names.is_empty() {
+            return Ok(());
+        }
+        let mut known = BTreeSet::new();
+        for (dataset, info) in plan.manifest.datasets.iter().enumerate() {
+            known.extend(info.pipelines.iter().flat_map(|pipeline| plan.methods(dataset, pipeline).names()));
+        }
+        if let Some(name) = names.iter().find(|&name| !known.contains(name)) {
+            return Err(
+                Error::input(unknown("method in this spec", name, known.iter().map(String::as_str))).at("--recompute")
+            );
+        }
+        let names = names.iter().cloned().collect();
+        match shard {
+            Some(shard) => self.discard_in_shard(plan, &names, shard),
+            None => self.discard(plan, names),
+        }
+        if self.undecided {
+            self.undecided = false;
+            self.run.manifest.keeps_other_builds = true;
+        }
+        Ok(())
+    }
+
+    /// Discards every cell of `methods`, which are names or labels.
+    pub(super) fn discard(&mut self, plan: &Plan, methods: BTreeSet<String>) {
+        if methods.is_empty() {
+            return;
+        }
+        self.stale.keys.extend(plan.keys_with(&methods));
+        self.stale.methods.extend(methods);
+        self.run.records.forget(&self.stale);
+    }
+
+    /// The other shards may have recomputed their part already.
+    fn discard_in_shard(&mut self, plan: &Plan, methods: &BTreeSet<String>, shard: Shard) {
+        let (keys, forecasts) = (plan.keys_with(methods), plan.all_forecasts());
+        for unit in plan.units(&forecasts, shard.count).filter(|unit| unit.shard == shard.index) {
+            for pipeline in unit.forecast.pipelines.iter().filter(|pipeline| keys.contains(&pipeline.key)) {
+                self.stale.cells.insert(CellId { key: pipeline.key, repeat: unit.repeat, fold: unit.fold });
+            }
+        }
+        self.run.records.forget(&self.stale);
     }
 
     /// Refuses to mix builds unasked.
@@ -48,7 +102,8 @@ impl Resumption {
         }
         Err(Error::input(format!(
             "{} holds {} cells from another build of evenkeel, whose results may differ; \
-             pass --keep-other-builds to use them, or --recompute-other-builds to replace them",
+             pass --keep-other-builds to use them, --recompute-other-builds to replace them, \
+             or --recompute NAME to replace one method's and use the rest",
             self.run.folder().display(),
             self.run.foreign_cells()
         )))
@@ -57,8 +112,15 @@ impl Resumption {
     /// Makes the folder this plan's, by writing its manifest and resolved spec.
     pub(super) fn claim(mut self, plan: &Plan, cards: &[Device]) -> Result<Run> {
         self.check()?;
+        self.run.records.withdraw(self.run.folder(), self.stale)?;
+        // A task that waited in the queue must not put its spec back over a later one.
+        let is_queued = plan.spec.file.as_ref().is_some_and(|file| slurm::is_frozen(file, self.run.folder()));
+        if is_queued && self.earlier.as_ref().is_some_and(|earlier| earlier.spec != plan.spec.resolved) {
+            return Ok(self.run);
+        }
+        let earlier_devices = self.earlier.map(|earlier| earlier.devices).unwrap_or_default();
         let devices = &mut self.run.manifest.devices;
-        devices.extend(std::iter::once(&Device::Cpu).chain(cards).map(Device::to_string).chain(self.earlier_devices));
+        devices.extend(std::iter::once(&Device::Cpu).chain(cards).map(Device::to_string).chain(earlier_devices));
         devices.sort();
         devices.dedup();
         self.run.manifest.write(self.run.folder())?;

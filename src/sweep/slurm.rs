@@ -7,7 +7,10 @@ use std::{
     process::Command,
 };
 
-use super::{OtherBuilds, Plan, Resumption};
+use super::{
+    OtherBuilds, Plan, Resumption,
+    replay::{changed_samplers, runs_outside_program},
+};
 use crate::{Error, Result, files::write_text, spec::Cluster};
 
 /// Holds the frozen specs, the scripts, the tasks' output, and a `ID.job` file per array that was sent.
@@ -36,8 +39,15 @@ pub(crate) struct Script {
 }
 
 impl<'a> Submission<'a> {
-    pub fn new(plan: &'a Plan, cluster: &Cluster, folder: &Path, other_builds: OtherBuilds) -> Result<Self> {
-        let resumption = Resumption::new(plan, folder, other_builds)?;
+    pub fn new(
+        plan: &'a Plan,
+        cluster: &Cluster,
+        folder: &Path,
+        other_builds: OtherBuilds,
+        recompute: &[String],
+    ) -> Result<Self> {
+        let mut resumption = Resumption::new(plan, folder, other_builds)?;
+        resumption.recompute(plan, recompute, None)?;
         resumption.check()?;
         let run_folder = std::path::absolute(folder).map_err(|cause| Error::reading(folder, cause))?;
         let folder = run_folder.join(FOLDER);
@@ -48,8 +58,17 @@ impl<'a> Submission<'a> {
         let frozen = folder.join(format!("spec-{id}.yaml"));
 
         let (queued, queued_shards) = in_queue(&folder, &sweep)?;
-        let forecasts = plan.all_forecasts();
-        let lacking = plan.units(&forecasts, cluster.shards).filter(|unit| !unit.missing(&resumption.run).is_empty());
+        if !recompute.is_empty() && !queued.is_empty() {
+            let jobs = queued.join(" ");
+            return Err(Error::input(format!(
+                "--recompute cannot reach tasks that are queued; first `scancel {jobs}`"
+            )));
+        }
+        let (forecasts, doubted) = (plan.all_forecasts(), plan.keys_with(&doubted_samplers(plan, &resumption)));
+        let lacking = plan.units(&forecasts, cluster.shards).filter(|unit| {
+            !unit.missing(&resumption.run).is_empty()
+                || unit.forecast.pipelines.iter().any(|pipeline| doubted.contains(&pipeline.key))
+        });
         let shards: Vec<usize> =
             lacking.map(|unit| unit.shard).collect::<BTreeSet<_>>().difference(&queued_shards).copied().collect();
 
@@ -114,6 +133,27 @@ impl Script {
     }
 }
 
+/// The samplers whose stored cells cannot be confirmed from here. The nodes may have other software, so their tasks
+/// check again, and decide.
+fn doubted_samplers(plan: &Plan, resumption: &Resumption) -> BTreeSet<String> {
+    changed_samplers(plan, &resumption.run, &plan.conditions(Default::default())).unwrap_or_else(|_| {
+        tracing::info!("an outside program fails on this machine, so the tasks will check its stored cells");
+        let samplers = (0..plan.datasets.len()).flat_map(|dataset| &plan.spec.choices(dataset).samplers);
+        samplers
+            .filter(|choice| choice.methods().any(runs_outside_program))
+            .map(|choice| choice.label.clone())
+            .collect()
+    })
+}
+
+/// Whether `spec` is one that `submit` froze for the run in `folder`.
+pub(super) fn is_frozen(spec: &Path, folder: &Path) -> bool {
+    match (spec.canonicalize(), folder.join(FOLDER).canonicalize()) {
+        (Ok(spec), Ok(folder)) => spec.starts_with(folder),
+        _ => false,
+    }
+}
+
 /// The arrays sent for `sweep` that are pending or running, and their shards.
 fn in_queue(folder: &Path, sweep: &str) -> Result<(Vec<String>, BTreeSet<usize>)> {
     let sweep_of = |job: &str| fs::read_to_string(folder.join(format!("{job}.job"))).ok();
@@ -129,9 +169,8 @@ fn in_queue(folder: &Path, sweep: &str) -> Result<(Vec<String>, BTreeSet<usize>)
                     shards.insert(shard);
                 }
                 (Some(sent), _) if sent != sweep && outdated.insert(job.to_owned()) => tracing::warn!(
-                    "job {job} is still queued with an earlier spec or number of shards. Each of its tasks that starts \
-                     puts its spec back in the folder, and the report follows that; `scancel {job}` keeps its \
-                     finished cells"
+                    "job {job} is still queued with an earlier spec or number of shards; `scancel {job}` stops it, \
+                     and keeps its finished cells"
                 ),
                 _ => {}
             }

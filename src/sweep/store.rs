@@ -1,10 +1,10 @@
 //! The `cells` folder: append-only logs, one per process, so that nothing needs a lock.
 //!
 //! `ID.log` has a line per cell, each with a checksum, so a torn write costs that cell alone. `ID.bin` holds the
-//! predictions that the lines point to.
+//! predictions that the lines point to. `ID.stale` withdraws cells from the logs that there were when it was written.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeSet, HashMap, HashSet},
     fs::{self, File},
     io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
@@ -17,9 +17,10 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
     BUILD,
+    manifest::Key,
     outcome::{CellId, Outcome},
 };
-use crate::{Error, Result};
+use crate::{Error, Result, files::write_atomically};
 
 const FOLDER: &str = "cells";
 const SYNC_EVERY: Duration = Duration::from_secs(30);
@@ -37,6 +38,42 @@ struct Line<'a> {
     build: &'a str,
     cell: CellId,
     outcome: Outcome,
+    /// What `--recompute` can call the cell's methods.
+    #[serde(default)]
+    methods: Vec<String>,
+}
+
+/// Stored cells that must not be used again.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct Stale {
+    /// Every cell of these pipelines.
+    pub keys: HashSet<Key>,
+    /// Every cell of these methods, which reaches the pipelines that the present spec lacks.
+    pub methods: BTreeSet<String>,
+    pub cells: HashSet<CellId>,
+}
+
+impl Stale {
+    fn covers(&self, cell: CellId, methods: &[String]) -> bool {
+        self.keys.contains(&cell.key)
+            || self.cells.contains(&cell)
+            || methods.iter().any(|method| self.methods.contains(method))
+    }
+}
+
+/// A `.stale` file. It names its logs, so that it spares what another shard computes meanwhile, whatever the clocks say.
+#[derive(Serialize, Deserialize)]
+struct Withdrawal {
+    logs: BTreeSet<String>,
+    stale: Stale,
+}
+
+impl Withdrawal {
+    fn read(path: &Path) -> Result<Self> {
+        let bytes = fs::read(path).map_err(|cause| Error::reading(path, cause))?;
+        serde_json::from_slice(&bytes)
+            .map_err(|_| Error::reading(path, "it is damaged; delete it and the logs that are older, and run again"))
+    }
 }
 
 /// A cell as it was found in a log.
@@ -60,19 +97,20 @@ impl Records {
     /// other builds count only if they succeeded, and `with_foreign` is set.
     pub fn read(folder: &Path, build: &str, with_foreign: bool, is_wanted: impl Fn(CellId) -> bool) -> Result<Self> {
         let folder = folder.join(FOLDER);
-        let mut records = Self::default();
-        if folder.exists() {
-            let entries = fs::read_dir(&folder).map_err(|cause| Error::reading(&folder, cause))?.flatten();
-            records.logs =
-                entries.map(|entry| entry.path()).filter(|path| path.extension() == Some("log".as_ref())).collect();
-            records.logs.sort();
-        }
+        // The logs are listed first: a process writes its withdrawal before its log.
+        let mut records = Self { cells: HashMap::new(), logs: files_in(&folder, "log")? };
+        let withdrawals: Vec<Withdrawal> =
+            files_in(&folder, "stale")?.iter().map(|path| Withdrawal::read(path)).collect::<Result<_>>()?;
         for (log, path) in records.logs.iter().enumerate() {
+            let withdrawals: Vec<_> = withdrawals.iter().filter(|one| one.logs.contains(&id_of(path))).collect();
             let failed = |cause| Error::reading(path, cause);
             let blobs_end = fs::metadata(path.with_extension("bin")).map_or(0, |metadata| metadata.len());
             for bytes in BufReader::new(File::open(path).map_err(failed)?).split(b'\n') {
                 let bytes = bytes.map_err(failed)?;
-                let Some(Line { build: made_by, cell, outcome }) = parse(&bytes) else { continue };
+                let Some(Line { build: made_by, cell, outcome, methods }) = parse(&bytes) else { continue };
+                if withdrawals.iter().any(|withdrawal| withdrawal.stale.covers(cell, &methods)) {
+                    continue;
+                }
                 let is_whole =
                     [outcome.predictions, outcome.exhibit].iter().flatten().all(|b| b.offset + b.length <= blobs_end);
                 let stored = Stored { outcome, is_foreign: made_by != build, log };
@@ -90,6 +128,21 @@ impl Records {
         Ok(records)
     }
 
+    /// Drops the `stale` cells from memory.
+    pub fn forget(&mut self, stale: &Stale) {
+        self.cells.retain(|&cell, _| !stale.covers(cell, &[]));
+    }
+
+    /// Makes every later reading of `folder` pass over the `stale` cells in the logs that this one found.
+    pub fn withdraw(&self, folder: &Path, stale: Stale) -> Result<()> {
+        if self.logs.is_empty() || stale.keys.is_empty() && stale.cells.is_empty() {
+            return Ok(());
+        }
+        let withdrawal = Withdrawal { logs: self.logs.iter().map(|log| id_of(log)).collect(), stale };
+        let path = folder.join(FOLDER).join(new_id()).with_extension("stale");
+        write_atomically(&path, |out| Ok(serde_json::to_writer(out, &withdrawal)?))
+    }
+
     pub fn blob(&self, stored: &Stored, blob: Blob) -> Result<Vec<u8>> {
         let path = self.logs[stored.log].with_extension("bin");
         let mut bytes = vec![0; blob.length as usize];
@@ -104,6 +157,27 @@ impl Records {
         }
         Ok(bytes)
     }
+}
+
+/// The oldest first.
+fn files_in(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
+    if !folder.exists() {
+        return Ok(Vec::new());
+    }
+    let entries = fs::read_dir(folder).map_err(|cause| Error::reading(folder, cause))?.flatten();
+    let mut paths: Vec<PathBuf> =
+        entries.map(|entry| entry.path()).filter(|path| path.extension() == Some(extension.as_ref())).collect();
+    paths.sort();
+    Ok(paths)
+}
+
+fn new_id() -> String {
+    let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_millis();
+    format!("{now:013}-{:08x}", rand::random::<u32>())
+}
+
+fn id_of(log: &Path) -> String {
+    log.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 fn parse(line: &[u8]) -> Option<Line<'_>> {
@@ -137,8 +211,8 @@ impl Writer {
         })
     }
 
-    pub fn record(&self, cell: CellId, outcome: Outcome) -> Result<()> {
-        let json = serde_json::to_string(&Line { build: BUILD, cell, outcome }).map_err(Error::failed)?;
+    pub fn record(&self, cell: CellId, outcome: Outcome, methods: Vec<String>) -> Result<()> {
+        let json = serde_json::to_string(&Line { build: BUILD, cell, outcome, methods }).map_err(Error::failed)?;
         let line = format!("{:016x} {json}\n", xxh3_64(json.as_bytes()));
         self.with_files(|files| {
             files.log.write_all(line.as_bytes())?;
@@ -166,8 +240,7 @@ impl Writer {
 impl Files {
     fn create(folder: &Path) -> io::Result<Self> {
         fs::create_dir_all(folder)?;
-        let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_millis();
-        let path = folder.join(format!("{now:013}-{:08x}.log", rand::random::<u32>()));
+        let path = folder.join(new_id()).with_extension("log");
         Ok(Self {
             blobs: File::create_new(path.with_extension("bin"))?,
             log: File::create_new(path)?,

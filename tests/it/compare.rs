@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use rand::{Rng, SeedableRng};
 use serde_json::Value;
 
 use crate::support::*;
@@ -127,8 +128,120 @@ fn the_recommendation_gives_its_threshold_and_no_command_that_would_write_other_
     let mut thresholds: Vec<f64> = lab.results("out").iter().map(|row| row["threshold"].parse().unwrap()).collect();
     thresholds.sort_by(f64::total_cmp);
     assert_eq!(recommendation(&lab)["threshold"], thresholds[2]);
+    for rate in ["precision", "recall"] {
+        let mean = means(&lab.results("out"), &[], rate)[""];
+        assert!((recommendation(&lab)[rate].as_f64().unwrap() - mean).abs() < 1e-12);
+        assert!(lab.read("out/report.html").contains(&format!("{rate} {mean:.3}")));
+        assert!(lab.read("out/tables/ranking-f1.md").contains(&format!("| {mean:.3} |")));
+    }
     for change in ["'samplers.smote.k=[3, 5]'", "'datasets.0.overrides={smote: {k: 2}}'"] {
         lab.evenkeel(&format!("run spec.yaml --out out --set {change}")).expect(0, &["Recommended: "]);
         assert_eq!(recommendation(&lab)["resample"], Value::Null);
     }
+}
+
+/// `table` with a first column `name`, whose value in each row of data is `value_of` its number.
+fn with_column(table: &str, name: &str, value_of: impl Fn(usize) -> usize) -> String {
+    let mut lines = table.lines();
+    let header = format!("{name},{}\n", lines.next().unwrap());
+    header + &lines.enumerate().map(|(row, line)| format!("{},{line}\n", value_of(row))).collect::<String>()
+}
+
+fn interval(lab: &Lab) -> [f64; 2] {
+    serde_json::from_value(recommendation(lab)["interval"].clone()).unwrap()
+}
+
+const BY_SITE: &str = "{datasets: [{path: a.csv, group: site}], protocol: {folds: 3}, samplers: [none], \
+                       classifiers: [naive_bayes], metrics: [roc_auc], tune: {pipelines: true}}";
+
+#[test]
+fn repeats_that_deal_three_groups_into_three_folds_count_once() {
+    let lab = Lab::with_spec(BY_SITE);
+    lab.write("a.csv", with_column(&two_classes(600, 2, 0.2, 0), "site", |row| row % 3));
+    lab.run("out", "");
+    let once = interval(&lab);
+    lab.run("out", "--set protocol.repeats=6");
+    assert!(once[0] > 0.0 && (once[0] - interval(&lab)[0]).abs() < 1e-9, "{once:?}, {:?}", interval(&lab));
+
+    // A folder from before the manifest said how it was split.
+    let mut manifest: Value = serde_json::from_str(&lab.read("out/manifest.json")).unwrap();
+    assert_eq!(manifest["datasets"][0].as_object_mut().unwrap().remove("split").unwrap()["kind"], "folds");
+    lab.write("out/manifest.json", manifest.to_string());
+    lab.evenkeel("report out").expect(0, &[]);
+    assert!((once[0] - interval(&lab)[0]).abs() < 1e-9);
+}
+
+#[test]
+fn folds_that_all_agree_leave_an_interval_and_a_p_above_zero() {
+    let lab = Lab::with_spec(
+        "{datasets: [a.csv], samplers: [none, ros], classifiers: [tree, majority], tune: {pipelines: true}}",
+    );
+    lab.write("a.csv", two_classes(100, 2, 5.0, 0));
+    lab.run("out", "");
+    let [low, high] = interval(&lab);
+    assert!((0.6..0.9).contains(&low) && high == 1.0, "{low} to {high}");
+    let page = lab.read("out/report.html");
+    assert!(!page.contains("0.0e0") && !page.contains("1e-300") && !page.contains("+0.000 to +0.000"));
+}
+
+#[test]
+fn a_large_file_with_a_small_minority_tests_on_all_of_it() {
+    let lab = Lab::new();
+    let rows = (0..110_000).map(|row| format!("{row}.5,{}\n", row % 5500 == 0));
+    lab.write("a.csv", format!("x,class\n{}", rows.collect::<String>()));
+    let mut child = lab.command("compare a.csv --out out -q -j 1").spawn().unwrap();
+    while !lab.path("out/spec.yaml").exists() && child.try_wait().unwrap().is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert!(lab.read("out/spec.yaml").contains("folds: 5") && !lab.read("out/spec.yaml").contains("holdout"));
+}
+
+#[test]
+fn a_suspected_leak_is_said_first() {
+    let lab = Lab::with_spec("{datasets: [a.csv], samplers: [none], classifiers: [tree], tune: {pipelines: true}}");
+    lab.write("a.csv", with_column(&two_classes(100, 2, 0.0, 0), "refund", |row| usize::from(row % 5 == 0)));
+    let printed = lab.evenkeel("run spec.yaml --out out").expect(0, &["If the suspected leak is harmless"]).stdout;
+    for text in [printed, lab.read("out/report.html")] {
+        assert!(text.find("Suspected leak in a").unwrap() < text.find("has a mean f1").unwrap());
+    }
+    let found = recommendation(&lab);
+    let (key, leaks) = found.as_object().unwrap().iter().next().unwrap();
+    assert!(key == "suspected_leaks" && leaks[0]["columns"][0] == "refund", "{found}");
+    let printed = lab.evenkeel("run spec.yaml --out out --set datasets='[{path: a.csv, drop: [refund]}]'").stdout;
+    assert!(printed.contains("Expect f1") && !printed.contains("leak"));
+}
+
+/// A row in ten is positive, and each of the `groups` shifts its rows by an amount of its own.
+fn grouped_rows(groups: usize, rng: &mut impl Rng) -> String {
+    let mut text = "x,y,site,class\n".to_owned();
+    for _ in 0..groups {
+        let (site, offset) = (rng.r#gen::<u64>(), rng.gen_range(0.0..0.5));
+        for row in 0..10 {
+            let [x, y] = [0; 2].map(|_| rng.r#gen::<f64>() + offset + if row == 0 { 0.7 } else { 0.0 });
+            text += &format!("{x},{y},s{site},{}\n", row == 0);
+        }
+    }
+    text
+}
+
+#[test]
+fn the_interval_covers_the_score_on_new_groups() {
+    let lab = Lab::with_spec(
+        "{datasets: [{path: a.csv, group: site}], protocol: {repeats: 2}, samplers: [none], \
+         classifiers: [logistic, naive_bayes], metrics: [average_precision], tune: {pipelines: true}}",
+    );
+    let mut rng = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(0);
+    lab.write("fresh.csv", grouped_rows(500, &mut rng));
+    let mut covered = 0;
+    for _ in 0..20 {
+        lab.write("a.csv", grouped_rows(10, &mut rng));
+        lab.run("out", "");
+        let ([low, high], chosen) = (interval(&lab), &recommendation(&lab)["classifier"]);
+        let on_fresh_rows = format!("--set datasets.0.test=fresh.csv --set tune=false --set classifiers={chosen}");
+        let truth = means(&lab.run("truth", &on_fresh_rows), &[], "average_precision")[""];
+        covered += usize::from((low..=high).contains(&truth));
+    }
+    assert!(covered >= 17, "{covered} of 20");
 }

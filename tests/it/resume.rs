@@ -218,6 +218,30 @@ fn cells_from_another_build_are_never_mixed_in_unasked() {
 }
 
 #[test]
+fn one_method_is_recomputed_and_its_old_cells_never_return() {
+    let lab = Lab::with_spec("{datasets: [iris0], samplers: [none, ros: {then: smote}], classifiers: [tree, knn]}");
+    lab.run("out", "");
+    attribute_to_another_build(&lab);
+    lab.evenkeel("run spec.yaml --out out --recompute smoet").expect(2, &["`smote`"]);
+    // The new cells fail, and a stored success would win over them.
+    lab.evenkeel("run spec.yaml --out out --recompute smote --set classifiers=tree --set time_limit=1e-9")
+        .expect(1, &["5 done already, 5 to compute"]);
+    lab.evenkeel("status out").expect(0, &["5 done, 5 failed"]);
+    lab.evenkeel("report out").expect(1, &["5 of 10 cells failed"]);
+    lab.evenkeel("run spec.yaml --out out").expect(0, &["10 done already, 10 to compute"]);
+}
+
+#[test]
+fn shards_each_recompute_their_own_part() {
+    let lab = Lab::with_spec("{datasets: [iris0], protocol: {folds: 4}, samplers: [smote], classifiers: [tree, knn]}");
+    lab.run("out", "");
+    for shard in ["0/2", "1/2"] {
+        lab.evenkeel(&format!("run spec.yaml --out out --recompute knn --shard {shard}"))
+            .expect(0, &["6 done already, 2 to compute", "8 done, 0 failed"]);
+    }
+}
+
+#[test]
 fn a_second_submission_sends_nothing_that_is_queued_and_warns_of_an_earlier_spec() {
     use std::os::unix::fs::PermissionsExt;
 
@@ -233,4 +257,10 @@ fn a_second_submission_sends_nothing_that_is_queued_and_warns_of_an_earlier_spec
     submit("").expect(0, &["sent 1 of 1 shards as job 7"]);
     submit("").expect(0, &["nothing to send", "queued as job 7"]);
     submit("--set seed=1").expect(0, &["`scancel 7`", "sent 1 of 1"]);
+
+    // The earlier spec's task starts late.
+    let frozen = fs::read_dir(lab.path("runs/spec/slurm")).unwrap().map(|entry| entry.unwrap().path());
+    let earlier = frozen.into_iter().find(|path| fs::read_to_string(path).unwrap().contains("seed: 0")).unwrap();
+    lab.evenkeel(&format!("run {} --out runs/spec --shard 0/1", earlier.display())).expect(0, &[]);
+    assert!(lab.read("runs/spec/spec.yaml").contains("seed: 1") && pending(&lab, "runs/spec") == 5);
 }

@@ -107,10 +107,10 @@ fn a_spec_given_for_a_data_file_or_a_run_is_named_as_such() {
 }
 
 #[test]
-fn the_plan_names_each_data_set_and_warns_once_of_duplicates_and_of_idle_validation_rows() {
+fn the_plan_names_each_data_set_and_warns_of_idle_validation_rows() {
     let lab = Lab::with_spec(&(GOOD.replace("iris0", "iris0, glass0") + "protocol: {validation: 0.2}"));
-    let said = ["iris0: 150 rows", "3 of 150 in iris0, 1 of 214 in glass0", "only `mlp`"];
-    assert_eq!(lab.evenkeel("plan spec.yaml").expect(0, &said).stdout.matches("duplicate").count(), 1);
+    let said = ["iris0: 150 rows", "only `mlp`"];
+    lab.evenkeel("plan spec.yaml").expect(0, &said);
     lab.evenkeel("run spec.yaml").expect(0, &said);
     assert!(!lab.evenkeel("plan spec.yaml --set classifiers=mlp").expect(0, &[]).stdout.contains("only `mlp`"));
 }

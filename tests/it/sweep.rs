@@ -145,7 +145,9 @@ fn plan_says_what_cannot_run_and_why() {
 fn a_gpu_that_is_not_there_is_an_error_and_auto_says_what_it_chose() {
     let lab = Lab::with_spec("{datasets: [iris0], samplers: [gan: {steps: 5}], classifiers: [tree]}");
     lab.evenkeel("run spec.yaml --device cuda:99").expect(2, &["cuda"]);
-    lab.evenkeel("run spec.yaml").expect(0, &["device auto chose cpu"]);
+    lab.evenkeel("run spec.yaml").expect(0, &["device auto chose"]);
+    lab.evenkeel("run spec.yaml --device cpu --recompute gan").expect(0, &[]);
+    assert!(lab.results("runs/spec").iter().all(|row| row["device"] == "cpu"));
     lab.evenkeel("doctor --device cpu").expect(0, &["2.11.0", "a small GAN learns"]);
 }
 

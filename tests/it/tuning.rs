@@ -85,3 +85,19 @@ classifiers: [tree, tree: {calibrate: platt}]",
     let rows = lab.run("out", "");
     assert!(rows.iter().all(|row| row["status"] == "ok" && (row["dataset"] == "has-4" || row["classifier"] == "tree")));
 }
+
+#[test]
+fn a_metric_that_a_useless_classifier_wins_can_be_shown_but_not_aimed_for() {
+    let lab = Lab::with_spec("{datasets: [iris0], samplers: [none], classifiers: [knn: {k: [1, 3]}]}");
+    for metric in ["recall", "specificity", "precision"] {
+        let refusal = [&format!("{metric} cannot be the aim"), "aim for"];
+        let plan = |more: &str| lab.evenkeel(&format!("plan spec.yaml --set metrics={metric} {more}"));
+        plan("").expect(0, &[]);
+        plan("--set tune=true").expect(2, &refusal);
+        plan("--set classifiers.knn.threshold=tuned").expect(2, &refusal);
+        plan("--set classifiers.knn.threshold=tuned --set tune.metric=mcc").expect(0, &[]);
+        lab.evenkeel(&format!("compare iris0 --metric {metric}")).expect(2, &refusal);
+    }
+    lab.evenkeel("plan spec.yaml --set tune.metric=accuracy").expect(0, &[]);
+    lab.evenkeel("compare yeast4 --metric accuracy").expect(2, &["accuracy cannot be the aim", "0.966"]);
+}

@@ -33,10 +33,13 @@ fn columns_that_give_the_label_away_are_pointed_out() {
 }
 
 #[test]
-fn duplicates_are_counted_unless_a_group_keeps_them_together() {
-    let text = "x,g,class\n1,a,p\n1,a,p\n1,a,q\n2,b,q\n";
-    assert_only(read(text).summary().warnings, "memorise: 2 of 4 (1 with another class)");
-    assert_eq!(read_with(text, |o| o.group = Some("g".into())).summary().warnings, [""; 0]);
+fn a_group_on_both_sides_of_a_given_split_is_a_leak() {
+    let summary = read_with("x,g,part,class\n1,a,0,p\n2,a,1,q\n3,b,1,p\n4,c,0,q\n", |options| {
+        (options.group, options.fold) = (Some("g".into()), Some("part".into()));
+    })
+    .summary();
+    assert_eq!(summary.leaks, [crate::data::warnings::Leak::GroupOnBothSides { group: "a".into() }]);
+    assert_only(summary.warnings, "`a` is on both sides");
 }
 
 #[test]
