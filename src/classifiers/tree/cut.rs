@@ -30,9 +30,37 @@ pub(super) struct Cutter<'a> {
     unweighted: bool,
     min_leaf: usize,
     places: Vec<Place>,
-    /// For each class, the runs of equal values that it has rows in, each with the class's weight up to the run's end.
-    runs_of_class: Vec<Vec<(usize, f64)>>,
-    left: Vec<f64>,
+    side: Side,
+    /// For each position, the purity of the rows from there on.
+    right_purities: Vec<f64>,
+}
+
+/// One side of a cut, as rows join it.
+#[derive(Default)]
+struct Side {
+    class_weights: Vec<f64>,
+    weight: f64,
+    /// The sum of the squared class weights.
+    squares: f64,
+}
+
+impl Side {
+    fn empty(&mut self, class_count: usize) {
+        self.class_weights.clear();
+        self.class_weights.resize(class_count, 0.0);
+        (self.weight, self.squares) = (0.0, 0.0);
+    }
+
+    fn add(&mut self, class: u32, weight: f64) {
+        let of_class = &mut self.class_weights[class as usize];
+        self.squares += weight * (2.0 * *of_class + weight);
+        *of_class += weight;
+        self.weight += weight;
+    }
+
+    fn purity(&self) -> f64 {
+        self.squares / self.weight
+    }
 }
 
 impl<'a> Cutter<'a> {
@@ -44,102 +72,48 @@ impl<'a> Cutter<'a> {
             unweighted,
             min_leaf,
             places: vec![Place::default(); labels.len() + 2],
-            runs_of_class: Vec::new(),
-            left: Vec::new(),
+            side: Side::default(),
+            right_purities: Vec::new(),
         }
     }
 
-    /// The best cut of sorted `entries`, whose classes weigh `totals`. With more than two classes, it is the purest of
-    /// the cuts that best part one class from the rest.
+    /// The best cut of sorted `entries`, whose classes weigh `totals`.
     pub(super) fn best(&mut self, entries: &[Entry], totals: &[f64]) -> Result<Option<Cut>> {
         let mut classes = (0..totals.len()).filter(|&class| totals[class] > 0.0);
         if let (Some(class), Some(_), None) = (classes.next(), classes.next(), classes.next()) {
             return best_among(self.boundaries(entries, class as u32));
         }
-        let mut positions = self.one_against_rest(entries, totals.len())?;
-        positions.sort_unstable();
-        positions.dedup();
-        let (mut left, mut start, mut best) = (vec![0.0; totals.len()], 0, None::<Cut>);
-        for position in positions {
-            let purity =
-                self.purity_with(&entries[std::mem::replace(&mut start, position)..position], &mut left, totals);
-            if best.is_none_or(|best| purity > best.purity) {
-                best = Some(Cut { position, purity });
-            }
-        }
-        Ok(best)
+        Ok(self.best_of_many(entries, totals.len()))
     }
 
-    /// A purity that no cut of sorted `entries` exceeds, in one pass however many classes there are.
-    pub(super) fn ceiling(&mut self, entries: &[Entry], totals: &[f64]) -> f64 {
-        self.left.clear();
-        self.left.resize(totals.len(), 0.0);
-        // Each side's weight, and the sum of its squared class weights.
-        let (mut left, mut left_squares, mut ceiling) = (0.0, 0.0, 0.0f64);
-        let (mut right, mut right_squares) = (totals.iter().sum::<f64>(), totals.iter().map(|w| w * w).sum::<f64>());
-        for pair in entries.windows(2) {
-            let (class, weight) = (self.labels[pair[0].row()] as usize, self.weights[pair[0].row()]);
-            left_squares += weight * (2.0 * self.left[class] + weight);
-            right_squares -= weight * (2.0 * (totals[class] - self.left[class]) - weight);
-            (self.left[class], left, right) = (self.left[class] + weight, left + weight, right - weight);
-            if pair[0].key() != pair[1].key() {
-                ceiling = ceiling.max(left_squares / left + right_squares / right);
+    /// Tries every allowed cut. Each side is summed from its own end, since taking it from the totals would lose the
+    /// light rows that boosting leaves.
+    fn best_of_many(&mut self, entries: &[Entry], class_count: usize) -> Option<Cut> {
+        self.right_purities.resize(entries.len(), 0.0);
+        self.side.empty(class_count);
+        for (position, entry) in entries.iter().enumerate().rev() {
+            self.side.add(self.labels[entry.row()], self.weights[entry.row()]);
+            self.right_purities[position] = self.side.purity();
+        }
+        self.side.empty(class_count);
+        let mut best = None::<Cut>;
+        for position in 1..=entries.len().saturating_sub(self.min_leaf) {
+            let before = entries[position - 1];
+            self.side.add(self.labels[before.row()], self.weights[before.row()]);
+            if position >= self.min_leaf && before.key() != entries[position].key() {
+                let purity = self.side.purity() + self.right_purities[position];
+                if best.is_none_or(|best| purity > best.purity) {
+                    best = Some(Cut { position, purity });
+                }
             }
         }
-        ceiling
+        best
     }
 
     /// Adds `entries` to the class weights of one side, and gives the purity of that cut.
     pub(super) fn purity_with(&self, entries: &[Entry], side: &mut [f64], totals: &[f64]) -> f64 {
         entries.iter().for_each(|entry| side[self.labels[entry.row()] as usize] += self.weights[entry.row()]);
         purity(side.iter().copied()) + purity(totals.iter().zip(&*side).map(|(all, side)| all - side))
-    }
-
-    /// For each class, the position that best parts it from the rest. One pass over the rows serves all classes.
-    fn one_against_rest(&mut self, entries: &[Entry], class_count: usize) -> Result<Vec<usize>> {
-        self.runs_of_class.resize(class_count, Vec::new());
-        self.runs_of_class.iter_mut().for_each(Vec::clear);
-        let (mut place, mut run_count) = (Place::default(), 0);
-        for run in entries.chunk_by(|a, b| a.key() == b.key()) {
-            for entry in run {
-                let (runs, weight) =
-                    (&mut self.runs_of_class[self.labels[entry.row()] as usize], self.weights[entry.row()]);
-                match runs.last_mut() {
-                    Some((last, so_far)) if *last == run_count => *so_far += weight,
-                    last => {
-                        let so_far = last.map_or(0.0, |last| last.1);
-                        runs.push((run_count, so_far + weight));
-                    }
-                }
-                place.weight += weight;
-            }
-            (place.position, run_count) = (place.position + run.len(), run_count + 1);
-            self.places[run_count] = place;
-        }
-        let edges = &self.places[..=run_count];
-        let first = edges.partition_point(|edge| edge.position < self.min_leaf);
-        let last = edges.partition_point(|edge| edge.position + self.min_leaf <= entries.len()) - 1;
-        let (mut positions, mut own) = (Vec::new(), Vec::new());
-        for runs in self.runs_of_class.iter().filter(|runs| !runs.is_empty() && first <= last) {
-            // The cuts worth trying are the allowed ones at either edge of the class's runs, and the outermost allowed.
-            let weight_before = |edge| runs[..runs.partition_point(|run| run.0 < edge)].last().map_or(0.0, |run| run.1);
-            let place = |edge: usize, class_weight| Place { class_weight, ..edges[edge] };
-            own.clear();
-            own.extend([edges[0], place(first, weight_before(first))]);
-            let mut before = 0.0;
-            for &(run, after) in runs {
-                let both = [(run, std::mem::replace(&mut before, after)), (run + 1, after)];
-                own.extend(
-                    both.into_iter()
-                        .filter(|&(edge, _)| first < edge && edge < last)
-                        .map(|(edge, weight)| place(edge, weight)),
-                );
-            }
-            own.extend([place(last, weight_before(last)), place(run_count, before)]);
-            own.dedup_by_key(|place| place.position);
-            positions.extend(best_among(&own)?.map(|cut| cut.position));
-        }
-        Ok(positions)
     }
 
     /// Both ends, and the allowed cuts between that could be best. None inside a run of one class can be (Fayyad and
@@ -167,7 +141,7 @@ impl<'a> Cutter<'a> {
     }
 }
 
-/// The best cut of one class from the rest. `places` holds the two ends and the cuts to try between.
+/// The best cut of two classes. `places` holds the two ends and the cuts to try between.
 fn best_among(places: &[Place]) -> Result<Option<Cut>> {
     let cut = match places.len() {
         ..3 => return Ok(None),
@@ -214,28 +188,36 @@ mod tests {
     use crate::numeric::Seed;
 
     #[test]
-    fn the_shortlists_never_miss_the_best_cut_of_two_classes() {
+    fn the_cut_has_the_least_gini_impurity_with_any_number_of_classes() {
         let mut rng = Seed(1).rng();
-        for _ in 0..500 {
+        for classes in [2, 3, 4, 7].repeat(500) {
             let (count, levels, min_leaf) = (rng.gen_range(8..40), rng.gen_range(2..60), rng.gen_range(1..5));
-            let labels: Vec<u32> =
-                (0..count).map(|row| u32::from(row == 0 || (row > 1 && rng.gen_bool(0.2)))).collect();
+            let mut labels: Vec<u32> = (0..count).map(|_| rng.gen_range(0..classes)).collect();
+            labels[..2].copy_from_slice(&[0, 1]);
             let weights: Vec<f64> = (0..count).map(|_| rng.gen_range(0.1..3.0)).collect();
             let mut entries: Vec<Entry> =
                 (0..count).map(|row| Entry::new(f64::from(rng.gen_range(-2..levels)), row)).collect();
             entries.sort();
-            let (mut cutter, mut totals) = (Cutter::new(&labels, &weights, min_leaf), [0.0; 2]);
-            labels.iter().zip(&weights).for_each(|(&label, weight)| totals[label as usize] += weight);
-            let chosen = [
-                cutter.best(&entries, &totals).unwrap().map(|cut| cut.position),
-                cutter.one_against_rest(&entries, 2).unwrap().pop(),
-            ];
-            let ceiling = cutter.ceiling(&entries, &totals);
-            let purity = |position: usize| cutter.purity_with(&entries[..position], &mut [0.0; 2], &totals);
+            let class_weights = |entries: &[Entry]| {
+                let mut sums = vec![0.0; classes as usize];
+                for entry in entries {
+                    sums[labels[entry.row()] as usize] += weights[entry.row()];
+                }
+                sums
+            };
+            let gini = |entries: &[Entry]| {
+                let sums = class_weights(entries);
+                let total: f64 = sums.iter().sum();
+                sums.iter().map(|sum| sum * (1.0 - sum / total)).sum::<f64>()
+            };
+            let impurity = |position: usize| gini(&entries[..position]) + gini(&entries[position..]);
             let allowed = (min_leaf..=count - min_leaf).filter(|&i| entries[i - 1].key() != entries[i].key());
-            let best = allowed.map(purity).fold(0.0, f64::max);
-            assert!(ceiling > best - 1e-9 && (min_leaf > 1 || ceiling < best + 1e-9));
-            assert!(chosen.iter().all(|position| (position.map_or(0.0, purity) - best).abs() < 1e-9));
+            let least = allowed.map(impurity).reduce(f64::min);
+            let chosen = Cutter::new(&labels, &weights, min_leaf).best(&entries, &class_weights(&entries)).unwrap();
+            assert_eq!(chosen.is_some(), least.is_some());
+            if let (Some(cut), Some(least)) = (chosen, least) {
+                assert!((impurity(cut.position) - least).abs() < 1e-9, "{classes} classes");
+            }
         }
     }
 }

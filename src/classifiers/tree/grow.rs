@@ -47,8 +47,6 @@ impl Pending {
 enum Trial {
     Constant,
     NoCutAllowed,
-    /// Its cut is yet to be chosen, and will have at most this purity.
-    AtMost(f64),
     Split(Split),
 }
 
@@ -120,8 +118,6 @@ impl<'a> Grower<'a> {
     /// Tries `max_features` features in random order, and as in scikit-learn goes on while all so far were constant.
     fn best_split(&mut self, node: &Pending, context: &mut Context) -> Result<Option<Split>> {
         let tries = self.growth.max_features.of(self.features.len());
-        // A cut of many classes takes a call to smartcore for each, so only features that could win get one.
-        let (screens, mut screened) = (node.class_count() > 2, Vec::new());
         let (mut best, mut any_varied) = (None::<Split>, false);
         for tried in 0..self.features.len() {
             if tried >= tries && any_varied {
@@ -132,29 +128,17 @@ impl<'a> Grower<'a> {
             }
             let drawn = context.rng.gen_range(tried..self.features.len());
             self.features.swap(tried, drawn);
-            match self.try_feature(self.features[tried], node, screens)? {
+            match self.try_feature(self.features[tried], node)? {
                 Trial::Constant => continue,
-                Trial::AtMost(ceiling) => screened.push((self.features[tried], ceiling)),
                 Trial::Split(split) => split.replace_if_purer(&mut best),
                 Trial::NoCutAllowed => {}
             }
             any_varied = true;
         }
-        screened.sort_by(|a, b| b.1.total_cmp(&a.1));
-        for (feature, ceiling) in screened {
-            // The two are rounded differently.
-            if best.as_ref().is_some_and(|best| best.purity >= ceiling * (1.0 - 1e-12)) {
-                break;
-            }
-            context.watch().check()?;
-            if let Trial::Split(split) = self.try_feature(feature, node, false)? {
-                split.replace_if_purer(&mut best);
-            }
-        }
         Ok(best)
     }
 
-    fn try_feature(&mut self, feature: usize, node: &Pending, screens: bool) -> Result<Trial> {
+    fn try_feature(&mut self, feature: usize, node: &Pending) -> Result<Trial> {
         let rows = &self.rows[node.span.clone()];
         let entries = match &self.columns.features[feature] {
             Column::Sorted(_) => &self.lists[feature][node.span.clone()],
@@ -179,9 +163,6 @@ impl<'a> Grower<'a> {
         };
         if is_constant(entries) {
             return Ok(Trial::Constant);
-        }
-        if screens {
-            return Ok(Trial::AtMost(self.cutter.ceiling(entries, &node.class_weights)));
         }
         Ok(self.cutter.best(entries, &node.class_weights)?.map_or(Trial::NoCutAllowed, |cut| {
             let threshold = entries[cut.position - 1].halfway_to(entries[cut.position]);

@@ -1,8 +1,8 @@
 //! The decision tree, which forests and ensembles are also made of.
 //!
-//! smartcore's regression tree chooses each cut: on a 0/1 target its squared error is the Gini impurity, and it takes
-//! row weights. It is called node by node, because left alone it goes on splitting pure nodes, in quadratic time.
-//! A feature with only one possible cut needs no choosing.
+//! smartcore's regression tree chooses each cut of two classes: on a 0/1 target its squared error is the Gini impurity,
+//! and it takes row weights. It is called node by node, because left alone it goes on splitting pure nodes, in
+//! quadratic time. A feature with only one possible cut needs no choosing. With more classes, every cut is tried.
 
 mod columns;
 mod cut;
