@@ -186,8 +186,7 @@ fn every_class_reaches_its_target_or_a_note_says_why_not() {
 fn ratio_and_counts_set_the_sizes_and_a_ratio_that_is_met_changes_nothing() {
     for subject in subjects().into_iter().filter(|subject| subject.has("ratio")) {
         let (train, grows) = (subject.suited(&overlapping()), subject.has("on_degenerate"));
-        let exact = if subject.has("keep_ties") { subject.with("keep_ties", json!(false)) } else { subject.clone() };
-        let sizes = |parameter, value| exact.with(parameter, value).on(&train).rows.class_sizes();
+        let sizes = |parameter, value| subject.with(parameter, value).on(&train).rows.class_sizes();
         assert_eq!(sizes("ratio", json!(0.45)), if grows { [150, 68] } else { [89, 40] }, "{}", subject.name);
         assert_eq!(
             sizes("counts", json!({"0": 70, "1": 99})),

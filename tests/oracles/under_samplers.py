@@ -20,7 +20,7 @@ SAMPLERS = {
     "all_knn: {k: 6, allow_minority: true}": under.AllKNN(n_neighbors=6, allow_minority=True),
     "near_miss": under.NearMiss(version=1),
     "near_miss: {version: 2}": under.NearMiss(version=2),
-    "near_miss: {version: 3}": under.NearMiss(version=3),
+    "near_miss: {version: 3, shortlist: 3}": under.NearMiss(version=3),
 }
 
 

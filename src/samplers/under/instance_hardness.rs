@@ -11,7 +11,7 @@ crate::method! {
         folds: usize = 5 => at_least(2), at_most(1000);
         /// Whether to keep every row that ties with the last one kept, which can be far more than were asked for.
         /// Otherwise a random draw among them gives the exact number.
-        keep_ties: bool = true;
+        keep_ties: bool = false;
     }
 }
 
@@ -57,7 +57,7 @@ mod tests {
     #[test]
     fn no_dropped_row_is_easier_than_a_kept_one() {
         let (train, mut context) = (Training::blobs(&[120, 40], 2, 1.0, 0), Context::new(crate::numeric::Seed(0)));
-        let method = InstanceHardness { keep_ties: false, ..Default::default() };
+        let method = InstanceHardness::default();
         let (ease, kept) =
             (method.ease(&train, &context).unwrap(), method.shrink(&train, &[60, 40], &mut context).unwrap());
         let is_kept = |&&row: &&usize| kept.origins().contains(&train.origins()[row]);
@@ -67,9 +67,13 @@ mod tests {
     }
 
     #[test]
-    fn equally_easy_rows_all_stay_with_a_note() {
+    fn equally_easy_rows_all_stay_only_if_that_is_asked_for() {
         let (train, mut context) = (Training::blobs(&[120, 40], 2, 50.0, 0), Context::new(crate::numeric::Seed(0)));
-        let kept = InstanceHardness::default().shrink(&train, &[40, 40], &mut context).unwrap();
+        let exact = InstanceHardness::default().shrink(&train, &[40, 40], &mut context).unwrap();
+        assert!(exact.class_sizes() == [40, 40] && context.notes().is_empty());
+
+        let method = InstanceHardness { keep_ties: true, ..Default::default() };
+        let kept = method.shrink(&train, &[40, 40], &mut context).unwrap();
         assert_eq!(kept.class_sizes(), [120, 40]);
         assert!(context.notes()[0].contains("keep_ties: false"));
     }

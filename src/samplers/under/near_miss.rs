@@ -16,8 +16,9 @@ crate::method! {
         version: usize = 1 => at_least(1), at_most(3);
         /// Minority rows whose distances are summed.
         k: usize = 3 => at_least(1), at_most(1000);
-        /// Rows that each minority row puts on the shortlist.
-        shortlist: usize = 3 => at_least(1), only_with("version", &["3"]);
+        /// Rows that each minority row puts on the shortlist. auto is 3, doubled until the list holds as many rows as
+        /// were asked for.
+        shortlist: Option<usize> = None => at_least(1), only_with("version", &["3"]);
     }
 }
 
@@ -31,13 +32,7 @@ impl UnderSampler for NearMiss {
         class_by_class(train, sizes, |class, size| {
             let mut rows = train.members(class).to_vec();
             if self.version == 3 {
-                let table = nearest(train.gather(&rows).view(), minority.view(), self.shortlist, &watch)?;
-                rows = (0..minority.nrows())
-                    .flat_map(|query| table.of(query))
-                    .map(|&place| rows[place as usize])
-                    .collect();
-                rows.sort_unstable();
-                rows.dedup();
+                rows = self.shortlisted(train, &rows, minority.view(), size, &watch)?;
                 if rows.len() < size {
                     context.note(format!(
                         "the shortlist has {} rows where {size} were asked for; raise `shortlist`",
@@ -58,6 +53,31 @@ impl UnderSampler for NearMiss {
             ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
             Ok(ranked.into_iter().take(size).map(|(_, row)| row).collect())
         })
+    }
+}
+
+impl NearMiss {
+    /// Those of `rows` that are among the nearest to some minority row, in order.
+    fn shortlisted(
+        &self,
+        train: &Training,
+        rows: &[usize],
+        minority: ArrayView2<f64>,
+        size: usize,
+        watch: &Watch,
+    ) -> Result<Vec<usize>> {
+        let (candidates, mut each) = (train.gather(rows), self.shortlist.unwrap_or(3));
+        loop {
+            let table = nearest(candidates.view(), minority, each, watch)?;
+            let places = (0..minority.nrows()).flat_map(|query| table.of(query));
+            let mut listed: Vec<usize> = places.map(|&place| rows[place as usize]).collect();
+            listed.sort_unstable();
+            listed.dedup();
+            if self.shortlist.is_some() || listed.len() >= size.min(rows.len()) {
+                return Ok(listed);
+            }
+            each *= 2;
+        }
     }
 }
 
@@ -95,4 +115,20 @@ fn summed_farthest(
         Ok(exact[exact.len() - k..].iter().map(|squared| squared.sqrt()).sum())
     };
     rows.par_iter().map_init(|| (vec![0.0; points.len()], Vec::new(), Vec::new()), of_row).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_shortlist_grows_until_it_holds_the_rows_asked_for() {
+        // Far apart, every minority row has the same few nearest rows.
+        let (train, mut context) = (Training::blobs(&[200, 40], 2, 30.0, 0), Context::new(crate::numeric::Seed(0)));
+        let mut kept = |shortlist| {
+            NearMiss { version: 3, k: 3, shortlist }.shrink(&train, &[40, 40], &mut context).unwrap().class_sizes()[0]
+        };
+        assert_eq!(kept(None), 40);
+        assert!(kept(Some(3)) < 20);
+    }
 }
