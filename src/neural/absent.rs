@@ -33,6 +33,7 @@ pub(crate) fn decode_elm(
     _: &Array2<f64>,
     _: ArrayView2<f64>,
     _: ArrayView2<f64>,
+    _: &Array2<f64>,
 ) -> Result<Array2<f64>> {
     absent()
 }

@@ -1,6 +1,7 @@
 //! Distances, neighbours, k-means and seeds: the arithmetic that methods share.
 
 mod algebra;
+mod fences;
 mod index;
 mod kmeans;
 mod neighbours;
@@ -11,6 +12,7 @@ pub(crate) mod simd;
 mod watch;
 
 pub(crate) use algebra::{dot, least_and_range, solve_positive_definite, squared_distance};
+pub(crate) use fences::Fences;
 pub(crate) use index::Index;
 pub(crate) use kmeans::kmeans;
 pub use neighbours::Neighbours;

@@ -67,14 +67,15 @@ pub(crate) fn solve_elm(
     Ok(to_matrix(&beta))
 }
 
-/// Encodes `rows`, adds `noise` to the codes, and decodes them.
+/// Encodes `rows` and decodes them, with `noise` in the codes, which has a decoder of its own.
 pub(crate) fn decode_elm(
     encoder: &ElmEncoder,
     beta: &Array2<f64>,
     rows: ArrayView2<f64>,
     noise: ArrayView2<f64>,
+    noise_decoder: &Array2<f64>,
 ) -> Result<Array2<f64>> {
     let cpu = enter(Device::Cpu);
-    let codes = encode(encoder, &to_tensor(rows, cpu)) + to_tensor(noise, cpu);
-    Ok(to_matrix(&codes.mm(&to_tensor(beta.view(), cpu))))
+    let decoded = encode(encoder, &to_tensor(rows, cpu)).mm(&to_tensor(beta.view(), cpu));
+    Ok(to_matrix(&decoded.addmm(&to_tensor(noise, cpu), &to_tensor(noise_decoder.view(), cpu))))
 }

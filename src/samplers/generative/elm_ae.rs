@@ -5,6 +5,7 @@ use rand::Rng as _;
 use rand_distr::StandardNormal;
 use serde_json::{Value, json};
 
+use super::scaling::Scaling;
 use crate::{
     Result,
     data::{Batch, Training},
@@ -18,6 +19,13 @@ use crate::{
 /// Rows encoded at a time.
 const BLOCK: usize = 512;
 const MOST_AUTO_HIDDEN: usize = 4096;
+/// How many of the minority's deviations from its mean another class's row can lie while the decoder is fitted.
+const FARTHEST: f64 = 3.0;
+
+crate::choice! {
+    /// What the autoencoder measures a column in.
+    pub(crate) enum Units { Minority = "minority", Input = "input" }
+}
 
 crate::method! {
     name: "elm_ae", cite: "Zhai, Qi and Shen 2022, Algorithms 1 and 2",
@@ -31,6 +39,9 @@ crate::method! {
         c: NumberOrInfinity = NumberOrInfinity(1000.0) => above(0);
         /// The noise's size after decoding, as a share of the minority's own spread.
         noise: f64 = 0.1 => at_least(0);
+        /// minority measures each column by the minority's spread in it, so that other classes' outliers have no say.
+        /// input is the paper's: the rows as they come, and one size of noise for all columns.
+        units: Units = Units::Minority;
     }
 }
 
@@ -44,13 +55,29 @@ impl OverSampler for ElmAe {
             bias: gaussian((1, hidden), 0.5, &mut rng),
             activation: self.activation,
         };
-        let beta = contain_panic(|| solve_elm(&encoder, train.x(), self.c.0, context.device(), context.watch()))?;
+        let minority = train.gather(train.members(class));
+        let scaling = match self.units {
+            Units::Minority => Scaling::standard(minority.view()),
+            Units::Input => Scaling::none(width),
+        };
+        let mut rows = scaling.apply(train.x().to_owned());
+        if self.units == Units::Minority {
+            for (mut row, &label) in rows.rows_mut().into_iter().zip(train.labels()) {
+                if label != class {
+                    row.mapv_inplace(|value| value.clamp(-FARTHEST, FARTHEST));
+                }
+            }
+        }
+        let beta = contain_panic(|| solve_elm(&encoder, rows.view(), self.c.0, context.device(), context.watch()))?;
 
         // β can be large, so the noise is sized by what it becomes after decoding.
-        let variance = train.gather(train.members(class)).var_axis(Axis(0), 0.0).sum();
-        let gain: f64 = beta.iter().map(|value| value * value).sum();
-        let deviation = if gain > 0.0 { self.noise * (variance / gain).sqrt() } else { 0.0 };
-        Ok(Box::new(Autoencoder { encoder, beta, deviation, train: train.clone(), class }))
+        let gains = beta.mapv(|value| value * value).sum_axis(Axis(0));
+        let deviation = |variance: f64, gain: f64| if gain > 0.0 { self.noise * (variance / gain).sqrt() } else { 0.0 };
+        let noise_decoder = match self.units {
+            Units::Minority => &beta * &gains.mapv(|gain| deviation(1.0, gain)),
+            Units::Input => &beta * deviation(minority.var_axis(Axis(0), 0.0).sum(), gains.sum()),
+        };
+        Ok(Box::new(Autoencoder { scaling, encoder, beta, noise_decoder, train: train.clone(), class }))
     }
 
     fn needs_libtorch(&self) -> bool {
@@ -59,9 +86,11 @@ impl OverSampler for ElmAe {
 }
 
 struct Autoencoder {
+    scaling: Scaling,
     encoder: ElmEncoder,
     beta: Array2<f64>,
-    deviation: f64,
+    /// β, with each column sized to turn standard normal codes into that feature's noise.
+    noise_decoder: Array2<f64>,
     train: Training,
     class: usize,
 }
@@ -85,8 +114,10 @@ impl Generator for Autoencoder {
                     None => sources.push(made.row(pick - members.len()).iter().copied(), None, None),
                 }
             }
-            let noise = gaussian((size, self.beta.nrows()), self.deviation, rng);
-            let rows = decode_elm(&self.encoder, &self.beta, sources.x(), noise.view())?;
+            let noise = gaussian((size, self.beta.nrows()), 1.0, rng);
+            let scaled = self.scaling.apply(sources.x().to_owned());
+            let rows = decode_elm(&self.encoder, &self.beta, scaled.view(), noise.view(), &self.noise_decoder)?;
+            let rows = self.scaling.undo(rows);
             for (index, row) in rows.rows().into_iter().enumerate() {
                 batch.push(row.iter().copied(), sources.parents(index)[0], None);
             }
@@ -132,5 +163,21 @@ mod tests {
         let moved = (0..2000).map(|i| squared_distance(batch.row(i), train.row(batch.parents(i)[0].unwrap())));
         let variance = train.gather(train.members(1)).var_axis(Axis(0), 0.0).sum();
         assert!(((moved.sum::<f64>() / 2000.0 / variance).sqrt() - 0.5).abs() < 0.02);
+    }
+
+    #[test]
+    fn each_column_s_noise_follows_the_minority_s_spread_in_it() {
+        let blobs = Training::blobs(&[400, 100], 3, 1.0, 0);
+        let train = Training::for_test(&blobs.x() * &ndarray::array![1e-3, 1.0, 1e3], blobs.labels());
+        let spreads = train.gather(train.members(1)).std_axis(Axis(0), 0.0);
+        let shares = |units| {
+            let mut context = Context::new(Seed(0));
+            let method = ElmAe { noise: 0.5, hidden: Some(100), units, ..Default::default() };
+            let batch = method.fit(&train, 1, &mut context).unwrap().generate(2000, &mut context.rng).unwrap();
+            let parents: Vec<usize> = (0..2000).map(|row| batch.parents(row)[0].unwrap()).collect();
+            (&batch.x() - &train.gather(&parents)).std_axis(Axis(0), 0.0) / &spreads
+        };
+        assert!(shares(Units::Minority).iter().all(|share| (share - 0.5).abs() < 0.03));
+        assert!(shares(Units::Input)[0] > 0.6);
     }
 }

@@ -4,6 +4,7 @@ mod ac_gan;
 pub(crate) mod elm_ae;
 pub(crate) mod gan;
 mod mfc_gan;
+mod scaling;
 mod stacked;
 pub(crate) mod vae;
 mod wgan_gp;

@@ -2,16 +2,17 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use ndarray::{Array1, Array2, ArrayView2, s};
+use ndarray::{Array2, s};
 use rand::Rng as _;
 use rand_distr::StandardNormal;
 
+use super::scaling::Scaling;
 use crate::{
     Result,
     data::{Batch, Training},
     method::{Device, Watch},
     neural::{LossCurve, Recipe, Schedule, Trained, Trainee, train_stack},
-    numeric::{Rng, Seed, least_and_range},
+    numeric::{Fences, Rng, Seed},
     samplers::Generator,
 };
 
@@ -83,12 +84,18 @@ impl Stacked {
     fn models(&self, index: usize, request: &Request) -> Vec<Model> {
         let rows_of = |class: usize| request.train.gather(request.train.members(class));
         let model = |classes: Vec<usize>, scaling: Scaling, rows: Vec<Array2<f64>>, seed| {
-            let trainee = Trainee { classes: rows.into_iter().map(|rows| scaling.apply(rows)).collect(), seed };
+            let scaled = rows.into_iter().map(|rows| scaling.apply(rows).mapv(|value| value as f32));
+            let trainee = Trainee { classes: scaled.collect(), seed };
             Model { request: index, classes, scaling, trainee }
         };
         if self.is_conditional() && !request.classes.is_empty() {
-            let all = (0..request.train.class_count()).map(rows_of).collect();
-            return vec![model(request.classes.clone(), Scaling::to_unit_range(request.train.x()), all, request.seed)];
+            // An outlier in another class would squeeze the growing ones into a sliver of the tanh's range.
+            let growing: Vec<usize> =
+                request.classes.iter().flat_map(|&class| request.train.members(class)).copied().collect();
+            let fences = Fences::new(request.train.x(), &growing);
+            let scaling = Scaling::to_unit_range(fences.pull_in(request.train.x().to_owned()).view());
+            let all = (0..request.train.class_count()).map(|class| fences.pull_in(rows_of(class))).collect();
+            return vec![model(request.classes.clone(), scaling, all, request.seed)];
         }
         let for_class = |&class: &usize| {
             let rows = rows_of(class);
@@ -110,37 +117,6 @@ impl Stacked {
     }
 }
 
-/// A constant feature has no spread, so it is 0 to the network and comes back exactly.
-#[derive(Clone)]
-struct Scaling {
-    centre: Array1<f64>,
-    spread: Array1<f64>,
-}
-
-impl Scaling {
-    fn to_unit_range(rows: ArrayView2<f64>) -> Self {
-        let (least, range) = least_and_range(rows);
-        let spread = range / 2.0;
-        Self { centre: least + &spread, spread }
-    }
-
-    fn standard(rows: ArrayView2<f64>) -> Self {
-        let mut scaling = Self::to_unit_range(rows);
-        for (column, values) in rows.columns().into_iter().enumerate() {
-            if scaling.spread[column] > 0.0 {
-                (scaling.centre[column], scaling.spread[column]) =
-                    (values.sum() / values.len() as f64, values.std(0.0));
-            }
-        }
-        scaling
-    }
-
-    fn apply(&self, rows: Array2<f64>) -> Array2<f32> {
-        let factor = self.spread.mapv(|spread| if spread > 0.0 { spread.recip() } else { 0.0 });
-        ((rows - &self.centre) * factor).mapv(|value| value as f32)
-    }
-}
-
 struct Sampling {
     trained: Arc<Trained>,
     scaling: Scaling,
@@ -151,8 +127,7 @@ struct Sampling {
 
 impl Generator for Sampling {
     fn generate(&self, count: usize, rng: &mut Rng) -> Result<Batch> {
-        let Scaling { centre, spread } = &self.scaling;
-        let mut batch = Batch::with_capacity(centre.len(), count);
+        let mut batch = Batch::with_capacity(self.scaling.width(), count);
         while batch.len() < count {
             let mut input = Array2::zeros((BLOCK.min(count - batch.len()), self.trained.decoder.inputs()));
             input.slice_mut(s![.., ..self.noise_dim]).mapv_inplace(|_| rng.sample(StandardNormal));
@@ -168,7 +143,7 @@ impl Generator for Sampling {
                     *value += deviation * rng.sample::<f32, _>(StandardNormal)
                 });
             }
-            for row in (rows.mapv(f64::from) * spread + centre).rows() {
+            for row in self.scaling.undo(rows.mapv(f64::from)).rows() {
                 batch.push(row.iter().copied(), None, None);
             }
         }

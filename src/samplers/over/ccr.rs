@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use ndarray::Axis;
+use ndarray::{Array1, Axis, aview1};
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
-use super::prelude::*;
+use super::{geometry::ball_axes, prelude::*};
 use crate::{numeric::first_largest, samplers::Edited};
 
 crate::method! {
@@ -18,6 +18,12 @@ crate::method! {
         /// The budget is the energy times the number of features to this power.
         scaling: f64 = 0.0 => at_least(-10), at_most(10);
     }
+}
+
+/// The balls round a class's rows. Distances are measured in units of `axes`.
+struct Balls {
+    axes: Array1<f64>,
+    each: Vec<Ball>,
 }
 
 /// A minority row's radius, and the rows of other classes inside it.
@@ -37,10 +43,17 @@ impl OverSampler for Ccr {
             let balls = classes.iter().map(|&class| self.balls(train, class, context)).collect::<Result<Vec<_>>>()?;
             let mut moved: BTreeMap<usize, Vec<f64>> = BTreeMap::new();
             for (&class, balls) in classes.iter().zip(&balls) {
-                for (&centre, ball) in train.members(class).iter().zip(balls) {
+                for (&centre, ball) in train.members(class).iter().zip(&balls.each) {
                     for &row in ball.inside.iter().filter(|&&row| !classes.contains(&train.labels()[row])) {
                         let position = moved.entry(row).or_insert_with(|| train.row(row).to_vec());
-                        push_out(position, train.row(row), train.row(centre), ball.radius, &mut context.rng);
+                        push_out(
+                            position,
+                            train.row(row),
+                            train.row(centre),
+                            ball.radius,
+                            &balls.axes,
+                            &mut context.rng,
+                        );
                     }
                 }
             }
@@ -59,19 +72,20 @@ impl OverSampler for Ccr {
 }
 
 impl Ccr {
-    fn balls(&self, train: &Training, class: usize, context: &Context) -> Result<Vec<Ball>> {
+    fn balls(&self, train: &Training, class: usize, context: &Context) -> Result<Balls> {
+        let axes = ball_axes(train, class);
         let budget = self.energy * (train.width() as f64).powf(self.scaling);
         // Only rows within the budget matter, so only a slab along the widest feature is searched.
         let axis = first_largest(train.x().var_axis(Axis(0), 0.0));
         let mut others = outside(train, class);
         others.sort_by(|&a, &b| train.row(a)[axis].total_cmp(&train.row(b)[axis]));
-        let (keys, sorted): (Vec<f64>, _) =
-            (others.iter().map(|&row| train.row(row)[axis]).collect(), train.gather(&others));
+        let sorted = train.gather(&others) / &axes;
+        let keys = sorted.column(axis).to_vec();
         let sorted = sorted.as_slice().expect("gathered rows are in row-major order");
 
         let ball = |&centre: &usize| {
             context.watch().check()?;
-            let centre = train.row(centre);
+            let centre = (&aview1(train.row(centre)) / &axes).to_vec();
             let slab = keys.partition_point(|&key| key < centre[axis] - budget)
                 ..keys.partition_point(|&key| key <= centre[axis] + budget);
             let within = |index: usize| {
@@ -91,22 +105,26 @@ impl Ccr {
             }
             Ok(Ball { radius, inside: near.iter().take_while(|near| near.0 < radius).map(|near| near.1).collect() })
         };
-        train.members(class).par_iter().map(ball).collect()
+        let each = train.members(class).par_iter().map(ball).collect::<Result<_>>()?;
+        Ok(Balls { axes, each })
     }
 }
 
 /// Adds to `position` the push that takes `row` to the surface of the ball round `centre`.
-fn push_out(position: &mut [f64], row: &[f64], centre: &[f64], radius: f64, rng: &mut Rng) {
-    let mut away: Vec<f64> = row.iter().zip(centre).map(|(a, b)| a - b).collect();
+fn push_out(position: &mut [f64], row: &[f64], centre: &[f64], radius: f64, axes: &Array1<f64>, rng: &mut Rng) {
+    let mut away: Vec<f64> = (0..row.len()).map(|column| (row[column] - centre[column]) / axes[column]).collect();
     if away.iter().all(|&offset| offset == 0.0) {
         away.fill_with(|| rng.gen_range(1e-6..2e-6) * pick(&[-1.0, 1.0], rng));
     }
     let distance: f64 = away.iter().map(|offset| offset.abs()).sum();
-    position.iter_mut().zip(away).for_each(|(value, offset)| *value += offset * (radius - distance) / distance);
+    for (column, value) in position.iter_mut().enumerate() {
+        *value += axes[column] * away[column] * (radius - distance) / distance;
+    }
 }
 
-fn fill(train: &Training, class: usize, balls: &[Ball]) -> Box<dyn Generator> {
-    let radii: Vec<f64> = balls.iter().map(|ball| ball.radius).collect();
+fn fill(train: &Training, class: usize, balls: &Balls) -> Box<dyn Generator> {
+    let axes = balls.axes.clone();
+    let radii: Vec<f64> = balls.each.iter().map(|ball| ball.radius).collect();
     by_quota(train, radii.iter().map(|radius| radius.recip()).collect(), move |(seed, quota), batch, train, rng| {
         let (centre, mut offsets) = (train.members(class)[seed], vec![0.0; train.width()]);
         for _ in 0..quota {
@@ -116,7 +134,8 @@ fn fill(train: &Training, class: usize, balls: &[Ball]) -> Box<dyn Generator> {
                 left -= f64::abs(*offset);
             }
             offsets.shuffle(rng);
-            batch.push(train.row(centre).iter().zip(&offsets).map(|(x, offset)| x + offset), Some(centre), None);
+            let row = train.row(centre).iter().zip(&offsets).zip(&axes).map(|((x, offset), axis)| x + offset * axis);
+            batch.push(row, Some(centre), None);
         }
     })
 }

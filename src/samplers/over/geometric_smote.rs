@@ -1,7 +1,10 @@
 use rand_distr::StandardNormal;
 
-use super::prelude::*;
-use crate::numeric::{dot, nearest, squared_distance};
+use super::{
+    geometry::{FLAT_AXIS, ball_axes},
+    prelude::*,
+};
+use crate::numeric::{dot, nearest};
 
 crate::choice! {
     /// Where the ball's surface point comes from.
@@ -27,9 +30,12 @@ impl OverSampler for GeometricSmote {
     fn fit(&self, train: &Training, class: usize, context: &mut Context) -> Result<Box<dyn Generator>> {
         let own =
             (self.strategy != Surface::Majority).then(|| Group::of_class(train, class, self.k, context)).transpose()?;
+        let axes = ball_axes(train, class);
+        // A flat column has no spread to measure distances in.
+        let units = axes.mapv(|axis| if axis > FLAT_AXIS { axis } else { 1.0 });
         let foreign = (self.strategy != Surface::Minority).then(|| {
-            let (others, centres) = (outside(train, class), train.gather(train.members(class)));
-            nearest(train.gather(&others).view(), centres.view(), 1, context.watch())
+            let (others, centres) = (outside(train, class), train.gather(train.members(class)) / &units);
+            nearest((train.gather(&others) / &units).view(), centres.view(), 1, context.watch())
                 .map(|table| table.renamed(&others))
         });
         let (foreign, Self { truncation, deformation, .. }) = (foreign.transpose()?, self.clone());
@@ -40,7 +46,9 @@ impl OverSampler for GeometricSmote {
             let centre = train.row(parent);
             let surfaces =
                 own.iter().map(|own| own.partner(seed, rng)).chain(foreign.iter().map(|f| f.of(seed)[0] as usize));
-            let with_radii = surfaces.map(|row| (row, squared_distance(centre, train.row(row)).sqrt()));
+            let units = &units;
+            let towards = |row: usize| (0..width).map(move |j| (train.row(row)[j] - centre[j]) / units[j]);
+            let with_radii = surfaces.map(|row| (row, towards(row).map(|gap| gap * gap).sum::<f64>().sqrt()));
             let (surface, radius) =
                 with_radii.min_by(|a, b| a.1.total_cmp(&b.1)).expect("every strategy has a surface");
             if radius == 0.0 {
@@ -50,13 +58,14 @@ impl OverSampler for GeometricSmote {
             // A uniform point of the unit ball, split into `along` × the direction to the surface, and the rest.
             let point: Vec<f64> = (0..width).map(|_| rng.sample(StandardNormal)).collect();
             let size = rng.r#gen::<f64>().powf(1.0 / width as f64) / dot(&point, &point).sqrt();
-            let direction = || train.row(surface).iter().zip(centre).map(|(s, c)| (s - c) / radius);
+            let direction = || towards(surface).map(|gap| gap / radius);
             let along = size * direction().zip(&point).map(|(e, p)| e * p).sum::<f64>();
             let is_cut = truncation > 0.0 && along < truncation - 1.0 || truncation < 0.0 && along > truncation + 1.0;
             let kept_along = if is_cut { -along } else { along };
             let offsets =
                 direction().zip(&point).map(|(e, p)| kept_along * e + (1.0 - deformation) * (size * p - along * e));
-            batch.push(centre.iter().zip(offsets).map(|(c, offset)| c + radius * offset), Some(parent), Some(surface));
+            let row = centre.iter().zip(offsets).zip(&axes).map(|((c, offset), axis)| c + radius * offset * axis);
+            batch.push(row, Some(parent), Some(surface));
         }))
     }
 }

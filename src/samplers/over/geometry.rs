@@ -1,19 +1,37 @@
 //! Measurements of sets of rows that several cluster-based methods share.
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array1, Array2, ArrayView2, Axis};
 
 use crate::{
     data::Training,
-    numeric::{Points, least_and_range},
+    numeric::{Fences, Points, least_and_range},
 };
 
 /// Rows that a mean distance is measured from, so that its cost stays linear.
 const MEASURED_FROM: usize = 1000;
+/// A ball's axis along a column that is constant but for outliers.
+pub(super) const FLAT_AXIS: f64 = 1e-12;
 
 /// `x` with each feature scaled to lie between 0 and 1.
 pub(super) fn unit_scaled(x: ArrayView2<f64>) -> Array2<f64> {
     let (least, range) = least_and_range(x);
     (&x - &least) / range.mapv(|range| if range > 0.0 { range } else { 1.0 })
+}
+
+/// How far a ball of radius 1 round a row of `class` reaches along each column. That is 1, but where outliers of other
+/// classes make up most of a column's spread: scaling has squeezed its other values, and the ball is squeezed alike.
+pub(super) fn ball_axes(train: &Training, class: usize) -> Array1<f64> {
+    let spreads = train.x().std_axis(Axis(0), 0.0);
+    let pulled_in = Fences::new(train.x(), train.members(class)).pull_in(train.x().to_owned());
+    // The spread that scaling gave the columns.
+    let usual = spreads.fold(0.0, |widest, &spread| spread.max(widest)).min(1.0);
+    let mut axes = Array1::ones(train.width());
+    for (column, &spread) in pulled_in.std_axis(Axis(0), 0.0).iter().enumerate() {
+        if spread < spreads[column] / 2.0 {
+            axes[column] = (spread / usual).clamp(FLAT_AXIS, 1.0);
+        }
+    }
+    axes
 }
 
 /// The mean distance over distinct pairs of `rows`; 0 for a single row.
