@@ -15,7 +15,7 @@ use rayon::prelude::*;
 
 use super::{
     Classifier, MOST_MEMBERS, Model, class_shares, output_classes, present_classes, row_weights, score_blocks,
-    score_rows, softmax, spread_logits,
+    score_rows, softmax, softmax_rows, spread_logits,
 };
 use crate::{
     Error, Result,
@@ -23,15 +23,19 @@ use crate::{
     method::{Context, above, at_least, at_most},
 };
 
-/// LightGBM's least sum of second derivatives in a leaf.
-const LEAST_HESSIAN: f32 = 1e-3;
+/// LightGBM's least sum of second derivatives in a leaf, for rows that weigh 1 on average.
+const LEAST_HESSIAN: f64 = 1e-3;
+/// A gain below this share of the summed gradients is single precision's rounding, and would order rows at random.
+const ROUNDING: f64 = 1e-6;
+/// LightGBM's leaf size.
+const USUAL_LEAF: usize = 20;
 /// Below this many rows, sharing a tree between threads costs more than it saves.
 const PARALLEL_ROWS: usize = 20_000;
 
 crate::method! {
     name: "boosted_trees", cite: "Friedman 2001; Ke et al. 2017",
     /// Gradient boosting on the log loss, with histogram trees grown level by level. The depth is XGBoost's
-    /// default, and the rest are LightGBM's.
+    /// default, and the rest are LightGBM's, but for smaller leaves where a class is small.
     pub(crate) struct BoostedTrees {
         /// The number of rounds. With more than two classes, each grows a tree per class.
         n_estimators: usize = 100 => at_least(1), at_most(MOST_MEMBERS);
@@ -39,8 +43,9 @@ crate::method! {
         learning_rate: f64 = 0.1 => above(0), at_most(2);
         /// The most splits from the root to a leaf.
         max_depth: usize = 6 => at_least(1), at_most(16);
-        /// A leaf holds at least the second derivative of this many average rows.
-        min_samples_leaf: usize = 20 => at_least(1);
+        /// A leaf holds at least the second derivative of this many average rows. auto is 20, or half the rows of
+        /// a tree's class, or of the other classes, if that is less.
+        min_samples_leaf: Option<usize> = None => at_least(1);
         /// The L2 penalty on leaf values.
         l2_regularization: f64 = 0.0 => at_least(0), at_most(1e12);
         /// The most bins that a feature is cut into.
@@ -59,6 +64,7 @@ struct Booster {
 impl Classifier for BoostedTrees {
     fn fit(&self, train: &Training, _: Option<&Validation>, context: &mut Context) -> Result<Box<dyn Model>> {
         let (rows, width, weights) = (train.len(), train.width(), row_weights(train));
+        let mean_weight = weights.iter().sum::<f64>() / rows as f64;
         let parallel = rows >= PARALLEL_ROWS;
         let by_column = train.x().reversed_axes().as_standard_layout().into_owned().into_raw_vec_and_offset().0;
         let binned =
@@ -89,6 +95,10 @@ impl Classifier for BoostedTrees {
                     hessians[row] = hessian as f32;
                     total += hessian;
                 }
+                let leaf_rows = self.leaf_size(train, class) as f64 - 0.5;
+                let least_hessian = (leaf_rows * (total / rows as f64)).max(LEAST_HESSIAN * mean_weight);
+                let least_gain =
+                    ROUNDING * gradients.iter().map(|gradient: &f32| f64::from(gradient.abs())).sum::<f64>();
                 let mut tree = Tree::new();
                 let leaves = tree.fit_with_tiles(
                     &bins,
@@ -97,7 +107,7 @@ impl Classifier for BoostedTrees {
                     &binned.cuts,
                     &gradients,
                     &hessians,
-                    &self.splitter(total / rows as f64),
+                    &self.splitter(least_hessian, least_gain),
                     1 << self.max_depth,
                     self.max_depth,
                     parallel,
@@ -133,13 +143,19 @@ impl Classifier for BoostedTrees {
 }
 
 impl BoostedTrees {
-    fn splitter(&self, mean_hessian: f64) -> MissingImputerSplitter {
+    /// A leaf larger than a class cannot set it apart, and one of over half the rows allows no split at all.
+    fn leaf_size(&self, train: &Training, class: usize) -> usize {
+        let own = train.members(class).len();
+        self.min_samples_leaf.unwrap_or((own.min(train.len() - own) / 2).clamp(1, USUAL_LEAF))
+    }
+
+    fn splitter(&self, least_hessian: f64, least_gain: f64) -> MissingImputerSplitter {
         MissingImputerSplitter {
             l1: 0.0,
             l2: self.l2_regularization as f32,
             max_delta_step: 0.0,
-            gamma: 0.0,
-            min_leaf_weight: (((self.min_samples_leaf as f64 - 0.5) * mean_hessian) as f32).max(LEAST_HESSIAN),
+            gamma: least_gain as f32,
+            min_leaf_weight: least_hessian as f32,
             learning_rate: self.learning_rate as f32,
             allow_missing_splits: false,
             constraints_map: ConstraintMap::new(),
@@ -182,6 +198,16 @@ fn to_probabilities(logits: &[f64], outputs: usize, probabilities: &mut [f64]) {
 
 impl Model for Booster {
     fn scores(&self, x: ArrayView2<f64>) -> Result<Array2<f64>> {
+        Ok(softmax_rows(self.class_logits(x).view()))
+    }
+
+    fn logits(&self, x: ArrayView2<f64>) -> Result<Option<Array2<f64>>> {
+        Ok(Some(self.class_logits(x)))
+    }
+}
+
+impl Booster {
+    fn class_logits(&self, x: ArrayView2<f64>) -> Array2<f64> {
         let outputs = self.first_logits.len();
         let sums = score_blocks(x, outputs, |rows, sums| {
             for (tree, output) in self.trees.iter().zip((0..outputs).cycle()) {
@@ -190,8 +216,8 @@ impl Model for Booster {
                 }
             }
         });
-        Ok(score_rows(sums.view(), self.class_count, |sums, scores| {
+        score_rows(sums.view(), self.class_count, |sums, scores| {
             spread_logits(sums.iter().zip(&self.first_logits).map(|(sum, first)| sum + first), &self.present, scores);
-        }))
+        })
     }
 }

@@ -196,3 +196,45 @@ fn no_parameter_is_ignored() {
         }
     }
 }
+
+#[test]
+fn a_handful_of_rows_is_enough_to_tell_distant_classes_apart() {
+    for sizes in [&[2, 2][..], &[7, 7], &[4, 4, 4], &[30, 5]] {
+        let (train, test) = (Training::blobs(sizes, 2, 30.0, 1), Training::blobs(&vec![10; sizes.len()], 2, 30.0, 2));
+        for name in ["boosted_trees", "tree", "forest", "balanced_forest", "balanced_bagging", "self_paced", "knn"] {
+            let scores = scores(&*build(name, &json!({})), &train, test.x());
+            let lowest = test.members(1).iter().map(|&row| scores[[row, 1]]).fold(1.0, f64::min);
+            assert!(test.members(0).iter().all(|&row| scores[[row, 1]] < lowest), "{name} on {sizes:?}");
+        }
+    }
+}
+
+#[test]
+fn logits_are_those_of_the_scores() {
+    for train in [overlapping(), Training::blobs(&[30, 0, 20, 20], 2, 1.0, 1)] {
+        for_each(|_, classifier| {
+            let model = classifier.fit(&train, None, &mut Context::new(Seed(1))).unwrap();
+            if let Some(logits) = model.logits(train.x()).unwrap() {
+                assert_eq!(super::softmax_rows(logits.view()), model.scores(train.x()).unwrap());
+            }
+        });
+    }
+}
+
+#[test]
+fn rus_boost_goes_on_after_an_unlucky_under_sample() {
+    let rounds = |changes: Value| {
+        let mut context = Context::new(Seed(1));
+        build("rus_boost", &changes).fit(&Training::blobs(&[300, 30], 4, 0.8, 1), None, &mut context).unwrap();
+        let stop = context.notes().iter().find_map(|note| note.strip_prefix("rus_boost stopped after "));
+        stop.map_or(50, |rest| rest.split(' ').next().unwrap().parse().unwrap())
+    };
+    assert!(rounds(json!({})) > rounds(json!({"redraws": 0})));
+}
+
+#[test]
+fn boosting_does_not_split_rows_of_one_class_on_rounding_errors() {
+    let train = Training::blobs(&[37, 23], 1, 30.0, 1);
+    let scores = scores(&*build("boosted_trees", &json!({"min_samples_leaf": 2})), &train, train.x());
+    assert!(train.members(0).iter().all(|&row| scores.row(row) == scores.row(train.members(0)[0])));
+}

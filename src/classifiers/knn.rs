@@ -18,7 +18,7 @@ crate::method! {
     name: "knn", cite: "Cover and Hart 1967",
     /// Scores are the class shares among the nearest training rows.
     pub(crate) struct Knn {
-        /// The number of neighbours.
+        /// The number of neighbours. If there are no more rows than this, half of them vote.
         k: usize = 5 => at_least(1), at_most(10_000);
         /// Whether neighbours count equally, or by the inverse of their distance.
         weights: Vote = Vote::Uniform;
@@ -35,11 +35,14 @@ struct Remembered {
 
 impl Classifier for Knn {
     fn fit(&self, train: &Training, _: Option<&Validation>, context: &mut Context) -> Result<Box<dyn Model>> {
-        if self.k > train.len() {
-            context.note(format!("knn used k = {}, the number of rows", train.len()));
+        let mut method = self.clone();
+        if self.k >= train.len() {
+            // If every row voted, every query would get the same vote.
+            method.k = (train.len() / 2).max(1);
+            context.note(format!("knn used k = {}, since there are {} rows", method.k, train.len()));
         }
         Ok(Box::new(Remembered {
-            method: self.clone(),
+            method,
             index: train.index(),
             labels: train.labels().to_vec(),
             class_count: train.class_count(),

@@ -29,6 +29,7 @@ pub(crate) use self::{
     forest::Forest,
     knn::Knn,
     logistic::Logistic,
+    scoring::softmax_rows,
     svm::support_vectors,
     tree::{Columns, Growth, Pruning, Tree},
 };
@@ -70,6 +71,12 @@ pub trait Model: Send + Sync {
     /// A finite score per row of `x` and class of the data set; the first largest is the prediction.
     /// Probabilities sum to 1 in each row. The margins of two classes are `[-m, m]`.
     fn scores(&self, x: ArrayView2<f64>) -> Result<Array2<f64>>;
+
+    /// The logits whose softmax is [`scores`](Self::scores), if the model has them: finite, or −∞ for a class without
+    /// rows. Probabilities round to 0 or 1 where logits still differ, so rows are ranked by these.
+    fn logits(&self, _x: ArrayView2<f64>) -> Result<Option<Array2<f64>>> {
+        Ok(None)
+    }
 }
 
 /// The registry entry of the classifier `M`.

@@ -2,7 +2,7 @@
 
 use ndarray::{Array2, ArrayView2};
 
-use super::{Classifier, Model, class_shares, moments, present_classes, score_rows, softmax};
+use super::{Classifier, Model, class_shares, moments, present_classes, score_rows, softmax_rows};
 use crate::{
     Result,
     data::{Training, Validation},
@@ -57,14 +57,23 @@ impl Classifier for NaiveBayes {
 
 impl Model for Gaussians {
     fn scores(&self, x: ArrayView2<f64>) -> Result<Array2<f64>> {
-        Ok(score_rows(x, self.class_count, |row, scores| {
+        Ok(softmax_rows(self.class_logits(x).view()))
+    }
+
+    fn logits(&self, x: ArrayView2<f64>) -> Result<Option<Array2<f64>>> {
+        Ok(Some(self.class_logits(x)))
+    }
+}
+
+impl Gaussians {
+    fn class_logits(&self, x: ArrayView2<f64>) -> Array2<f64> {
+        score_rows(x, self.class_count, |row, scores| {
             scores.fill(f64::NEG_INFINITY);
             for Gaussian { class, peak, means, variances } in &self.classes {
                 let terms =
                     row.iter().zip(means).zip(variances).map(|((x, mean), variance)| (x - mean).powi(2) / variance);
                 scores[*class] = (peak - 0.5 * terms.sum::<f64>()).max(f64::MIN);
             }
-            softmax(scores);
-        }))
+        })
     }
 }

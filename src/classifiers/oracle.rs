@@ -1,4 +1,4 @@
-//! Agreement with scikit-learn, whose values `tests/oracles/classifiers.py` recorded.
+//! Agreement with scikit-learn and LightGBM, whose values `tests/oracles/classifiers.py` recorded.
 
 use std::collections::BTreeSet;
 
@@ -13,7 +13,7 @@ use super::{
 use crate::{
     data::Training,
     method::Context,
-    numeric::{Seed, Watch, kmeans, squared_distance},
+    numeric::{Seed, Watch, kmeans, simd::on_every_instruction_set, squared_distance},
 };
 
 #[derive(Deserialize)]
@@ -45,18 +45,25 @@ fn table(values: &[f64]) -> Array2<f64> {
 }
 
 #[test]
-fn scores_match_with_and_without_row_weights() {
+fn scores_match_with_and_without_row_weights_on_every_instruction_set() {
+    on_every_instruction_set(scores_match);
+}
+
+fn scores_match() {
     let oracle = oracle();
     let mut misses = Vec::new();
     for Case { name, parameters, classes, weighted, scores: expected } in &oracle.cases {
         let labels: Vec<usize> = oracle.labels.iter().map(|&label| label.min(classes - 1)).collect();
         let train = Training::for_test(table(&oracle.x), &labels);
         let train = if *weighted { train.reweighted(oracle.weights.clone()).unwrap() } else { train };
-        let found = scores(&*build(name, parameters), &train, table(&oracle.queries).view());
+        let queries = if name == "boosted_trees" { &oracle.x[..oracle.queries.len()] } else { &oracle.queries };
+        let found = scores(&*build(name, parameters), &train, table(queries).view());
         let worst = found.iter().zip(expected).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max);
         let allowed = match name.as_str() {
             "svm" => 1e-2,
-            "logistic" => 1e-4,
+            "logistic" | "boosted_trees" => 1e-4,
+            // The two draw different trees.
+            "forest" => 4e-2,
             _ => 1e-6,
         };
         if found.len() != expected.len() || worst > allowed {

@@ -44,6 +44,14 @@ pub(super) fn softmax(scores: &mut [f64]) {
     normalise(scores);
 }
 
+/// The probabilities of each row of logits.
+pub(crate) fn softmax_rows(logits: ArrayView2<f64>) -> Array2<f64> {
+    score_rows(logits, logits.ncols(), |logits, scores| {
+        scores.copy_from_slice(logits);
+        softmax(scores);
+    })
+}
+
 /// Scales values to sum to 1.
 pub(super) fn normalise(values: &mut [f64]) {
     let total: f64 = values.iter().sum();
@@ -94,10 +102,9 @@ pub(super) fn moments(
     (means, variances)
 }
 
-/// Probabilities from logits: one for each of `present`, or for two classes only the second's.
+/// A logit per class, given one for each of `present`, or for two classes only the second's.
 pub(super) fn spread_logits(logits: impl Iterator<Item = f64>, present: &[usize], scores: &mut [f64]) {
     scores.fill(f64::NEG_INFINITY);
     scores[present[0]] = 0.0;
     output_classes(present).iter().zip(logits).for_each(|(&class, logit)| scores[class] = logit);
-    softmax(scores);
 }

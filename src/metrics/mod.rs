@@ -5,7 +5,7 @@ mod ranking;
 
 pub(crate) use confusion::Confusion;
 use ndarray::Array2;
-pub(crate) use ranking::{Cut, cuts};
+pub(crate) use ranking::{Cut, cuts, log_odds};
 
 crate::choice! {
     /// A measure of a classifier's predictions.
@@ -70,6 +70,8 @@ pub(crate) struct Predictions {
     pub predicted: Vec<usize>,
     /// A row per sample and a column per class.
     pub scores: Array2<f64>,
+    /// The same scores as log odds, where they came from logits. Unlike probabilities, these do not tie at 0 and 1.
+    pub log_odds: Option<Array2<f64>>,
     pub are_probabilities: bool,
 }
 
@@ -78,13 +80,24 @@ impl Predictions {
         Confusion::new(&self.labels, &self.predicted, self.scores.ncols())
     }
 
+    /// The scores, each moved by as few last digits as it takes for them to order the rows as the log odds do.
+    pub fn untied_scores(&self) -> Array2<f64> {
+        let mut scores = self.scores.clone();
+        if let Some(log_odds) = &self.log_odds {
+            for (probabilities, log_odds) in scores.columns_mut().into_iter().zip(log_odds.columns()) {
+                ranking::untie(probabilities, log_odds);
+            }
+        }
+        scores
+    }
+
     /// The value of each of `metrics`, or `None` where it is undefined.
     pub fn measure(&self, metrics: &[Metric]) -> Vec<Option<f64>> {
         let (confusion, classes) = (self.confusion(), self.scores.ncols());
         let judged = || if classes == 2 { 1..2 } else { 0..classes };
         let sorted = std::cell::LazyCell::new(|| {
-            let of_class =
-                |class| cuts(self.scores.column(class).iter().zip(&self.labels).map(|(&s, &l)| (s, l == class)));
+            let ranking = self.log_odds.as_ref().unwrap_or(&self.scores);
+            let of_class = |class| cuts(ranking.column(class).iter().zip(&self.labels).map(|(&s, &l)| (s, l == class)));
             judged().map(of_class).collect::<Vec<_>>()
         });
         let rows = || self.scores.rows().into_iter().zip(&self.labels);
@@ -122,8 +135,13 @@ mod tests {
             let list = |key: &str| serde_json::from_value::<Vec<usize>>(case[key].clone()).unwrap();
             let scores: Vec<Vec<f64>> = serde_json::from_value(case["scores"].clone()).unwrap();
             let scores = Array2::from_shape_vec((scores.len(), scores[0].len()), scores.concat()).unwrap();
-            let predictions =
-                Predictions { labels: list("labels"), predicted: list("predicted"), scores, are_probabilities: true };
+            let predictions = Predictions {
+                labels: list("labels"),
+                predicted: list("predicted"),
+                scores,
+                log_odds: None,
+                are_probabilities: true,
+            };
             for (metric, ours) in Metric::ALL.iter().zip(predictions.measure(Metric::ALL)) {
                 let theirs = case["metrics"][metric.name()].as_f64().unwrap();
                 assert!((ours.unwrap() - theirs).abs() < 1e-9, "{metric:?} of {}: {ours:?}, {theirs}", case["name"]);
@@ -140,7 +158,8 @@ mod tests {
     #[test]
     fn margins_have_no_brier_score_and_one_class_has_no_auc() {
         let scores = ndarray::array![[1.0, -1.0], [-2.0, 2.0]];
-        let predictions = Predictions { labels: vec![0, 0], predicted: vec![0, 1], scores, are_probabilities: false };
+        let predictions =
+            Predictions { labels: vec![0, 0], predicted: vec![0, 1], scores, log_odds: None, are_probabilities: false };
         let metrics = [Metric::Brier, Metric::LogLoss, Metric::RocAuc, Metric::GMean, Metric::Accuracy];
         assert_eq!(predictions.measure(&metrics), [None, None, None, None, Some(0.5)]);
     }

@@ -1,5 +1,7 @@
 //! Metrics of how scores order the rows.
 
+use ndarray::{Array2, ArrayView1, ArrayView2, ArrayViewMut1};
+
 /// A distinct score, and the negative and positive rows that score at least that.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Cut {
@@ -39,4 +41,72 @@ pub(super) fn average_precision(cuts: &[Cut]) -> Option<f64> {
     let (steps, all) = steps(cuts)?;
     let sum: f64 = steps.map(|(a, b)| (b.positives - a.positives) * b.positives / (b.positives + b.negatives)).sum();
     Some(sum / all.positives)
+}
+
+/// Each class's log odds against the rest, from rows of logits.
+pub(crate) fn log_odds(logits: ArrayView2<f64>) -> Array2<f64> {
+    let mut odds = Array2::zeros(logits.dim());
+    for (logits, mut odds) in logits.rows().into_iter().zip(odds.rows_mut()) {
+        // The classes before and after are summed apart: taking one from the total would round the rest away.
+        let mut before = f64::NEG_INFINITY;
+        for (odds, &logit) in odds.iter_mut().zip(logits) {
+            *odds = before;
+            before = log_of_sum(before, logit);
+        }
+        let mut after = f64::NEG_INFINITY;
+        for class in (0..logits.len()).rev() {
+            odds[class] = logits[class] - log_of_sum(odds[class], after);
+            after = log_of_sum(after, logits[class]);
+        }
+    }
+    odds
+}
+
+/// ln(eᵃ + eᵇ)
+fn log_of_sum(a: f64, b: f64) -> f64 {
+    let (low, high) = (a.min(b), a.max(b));
+    if low == f64::NEG_INFINITY { high } else { high + (low - high).exp().ln_1p() }
+}
+
+/// Parts the probabilities that rounding made equal, within 0 and 1, so that they rise exactly where `log_odds` do.
+pub(super) fn untie(mut probabilities: ArrayViewMut1<f64>, log_odds: ArrayView1<f64>) {
+    let mut order: Vec<usize> = (0..log_odds.len()).collect();
+    order.sort_by(|&a, &b| log_odds[a].total_cmp(&log_odds[b]));
+    let levels: Vec<&[usize]> = order.chunk_by(|&a, &b| log_odds[a] == log_odds[b]).collect();
+    let mut floor = 0.0;
+    for rows in &levels {
+        probabilities[rows[0]] = probabilities[rows[0]].max(floor);
+        floor = probabilities[rows[0]].next_up();
+    }
+    let mut ceiling = 1.0;
+    for rows in levels.iter().rev() {
+        let probability = probabilities[rows[0]].min(ceiling);
+        for &row in *rows {
+            probabilities[row] = probability;
+        }
+        ceiling = probability.next_down();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::array;
+
+    use super::*;
+
+    #[test]
+    fn log_odds_are_exact_however_sure_the_model_is() {
+        let odds =
+            log_odds(array![[0.0, 2f64.ln(), 5f64.ln()], [900.0, 0.0, 0.0], [3.0, f64::NEG_INFINITY, 1.0]].view());
+        assert!((odds[[0, 1]] - (2f64 / 6.0).ln()).abs() < 1e-12);
+        assert!((odds[[1, 0]] - (900.0 - 2f64.ln())).abs() < 1e-12);
+        assert_eq!(odds.row(2), array![2.0, f64::NEG_INFINITY, -2.0]);
+    }
+
+    #[test]
+    fn only_probabilities_that_rounding_tied_are_moved() {
+        let mut probabilities = array![1.0, 0.0, 0.5, 1.0, 0.0, 1.0];
+        untie(probabilities.view_mut(), array![50.0, -800.0, 0.0, 60.0, -900.0, 50.0].view());
+        assert_eq!(probabilities, array![1f64.next_down(), 0f64.next_up(), 0.5, 1.0, 0.0, 1f64.next_down()]);
+    }
 }

@@ -194,13 +194,15 @@ mod tests {
 
     #[test]
     fn finds_distant_blobs_and_their_exact_means() {
-        let train = Training::blobs(&[200, 10, 50, 90], 9, 20.0, 1);
-        let Clustering { centres, assignments } = cluster(train.x(), 4);
-        for members in (0..4).map(|class| train.members(class)) {
-            assert!(members.iter().all(|&row| assignments[row] == assignments[members[0]]));
-            let error = train.gather(members).mean_axis(Axis(0)).unwrap() - centres.row(assignments[members[0]]);
-            assert!(error.iter().all(|error| error.abs() < 1e-12));
-        }
+        crate::numeric::simd::on_every_instruction_set(|| {
+            let train = Training::blobs(&[200, 10, 50, 90], 9, 20.0, 1);
+            let Clustering { centres, assignments } = cluster(train.x(), 4);
+            for members in (0..4).map(|class| train.members(class)) {
+                assert!(members.iter().all(|&row| assignments[row] == assignments[members[0]]));
+                let error = train.gather(members).mean_axis(Axis(0)).unwrap() - centres.row(assignments[members[0]]);
+                assert!(error.iter().all(|error| error.abs() < 1e-12));
+            }
+        });
     }
 
     #[test]

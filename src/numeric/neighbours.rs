@@ -163,26 +163,28 @@ mod tests {
 
     #[test]
     fn agrees_with_brute_force_on_ties_duplicates_and_extreme_scales() {
-        let mut rng = Seed(1).rng();
-        for case in 0..210 {
-            let (rows, width) = ([1, 2, 65, 300, 500][case % 5], [1, 2, 5, 21, 40][rng.gen_range(0..5)]);
-            let k = [1, 3, 10, 70][rng.gen_range(0..4)];
-            let mut value = |_| match case % 7 {
-                0 => rng.gen_range(0.0..1.0),
-                1 => f64::from(rng.gen_range(0..2)),
-                2 => f64::from(rng.gen_range(0..5)) * 0.1,
-                3 => f64::from(rng.gen_range(0..2)) * 1e6 + rng.gen_range(0.0..0.1),
-                4 => rng.gen_range(-1e60..1e60),
-                5 => rng.gen_range(0.0..1e-22),
-                _ => rng.gen_range(-12.0..12.0f64).exp(),
-            };
-            let x = Array2::from_shape_fn((rows, width), &mut value);
-            let queries = Array2::from_shape_fn((70, width), &mut value);
-            let table = nearest(x.view(), queries.view(), k, &Watch::default()).unwrap();
-            assert_is_brute_force(&table, &x, &queries, k, false);
-            let table = nearest_others(x.view(), &(0..rows).collect::<Vec<_>>(), k, &Watch::default()).unwrap();
-            assert_is_brute_force(&table, &x, &x, k, true);
-        }
+        crate::numeric::simd::on_every_instruction_set(|| {
+            let mut rng = Seed(1).rng();
+            for case in 0..210 {
+                let (rows, width) = ([1, 2, 65, 300, 500][case % 5], [1, 2, 5, 21, 40][rng.gen_range(0..5)]);
+                let k = [1, 3, 10, 70][rng.gen_range(0..4)];
+                let mut value = |_| match case % 7 {
+                    0 => rng.gen_range(0.0..1.0),
+                    1 => f64::from(rng.gen_range(0..2)),
+                    2 => f64::from(rng.gen_range(0..5)) * 0.1,
+                    3 => f64::from(rng.gen_range(0..2)) * 1e6 + rng.gen_range(0.0..0.1),
+                    4 => rng.gen_range(-1e60..1e60),
+                    5 => rng.gen_range(0.0..1e-22),
+                    _ => rng.gen_range(-12.0..12.0f64).exp(),
+                };
+                let x = Array2::from_shape_fn((rows, width), &mut value);
+                let queries = Array2::from_shape_fn((70, width), &mut value);
+                let table = nearest(x.view(), queries.view(), k, &Watch::default()).unwrap();
+                assert_is_brute_force(&table, &x, &queries, k, false);
+                let table = nearest_others(x.view(), &(0..rows).collect::<Vec<_>>(), k, &Watch::default()).unwrap();
+                assert_is_brute_force(&table, &x, &x, k, true);
+            }
+        });
     }
 
     #[test]

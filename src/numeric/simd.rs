@@ -8,7 +8,7 @@ use pulp::Simd;
 /// what it calls is inlined.
 macro_rules! with_simd {
     (|$simd:ident| $body:expr) => {
-        match pulp::Arch::new() {
+        match $crate::numeric::simd::instruction_set() {
             #[cfg(target_arch = "x86_64")]
             pulp::Arch::V4($simd) => pulp::Simd::vectorize(
                 $simd,
@@ -35,6 +35,35 @@ macro_rules! with_simd {
     };
 }
 pub(crate) use with_simd;
+
+#[cfg(test)]
+thread_local! {
+    static FORCED: std::cell::Cell<Option<pulp::Arch>> = const { std::cell::Cell::new(None) };
+}
+
+#[inline(always)]
+pub(crate) fn instruction_set() -> pulp::Arch {
+    #[cfg(test)]
+    if let Some(forced) = FORCED.get() {
+        return forced;
+    }
+    pulp::Arch::new()
+}
+
+/// Runs `test` with the best instruction set of this CPU, and with each lesser one.
+#[cfg(test)]
+pub(crate) fn on_every_instruction_set(test: impl Fn() + Sync) {
+    let mut sets = vec![pulp::Arch::new(), pulp::Arch::Scalar];
+    #[cfg(target_arch = "x86_64")]
+    if let pulp::Arch::V4(_) = sets[0] {
+        sets.extend(pulp::x86::V3::try_new().map(pulp::Arch::V3));
+    }
+    for set in sets {
+        println!("with {set:?}");
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(2).start_handler(move |_| FORCED.set(Some(set)));
+        pool.build().unwrap().install(&test);
+    }
+}
 
 /// The number of rows in a block.
 pub(crate) const LANES: usize = 64;

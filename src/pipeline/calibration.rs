@@ -6,24 +6,36 @@ use crate::metrics::{Cut, cuts};
 
 /// Keeps the logit of a probability of 0 or 1 finite.
 const LEAST_PROBABILITY: f64 = 1e-6;
+/// Log odds beyond this, about a million to one, grow only as their logarithm.
+const SURE: f64 = 14.0;
+/// The share of an isotonic probability that follows the score itself, so that rows on one step keep their order.
+const TILT: f64 = 1e-6;
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Curve {
-    /// On margins, or with `of_logit` on the logits of probabilities, so that it can leave good ones as they are.
-    Platt {
-        of_logit: bool,
-    },
+    Platt,
     Isotonic,
+}
+
+/// What kind of score a curve is fitted to.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Input {
+    Margins,
+    Probabilities,
+    LogOdds,
 }
 
 /// A fitted curve for the positive class of two, or for each of more.
 #[derive(Debug, Clone)]
-pub(super) struct Calibration(Vec<Fitted>);
+pub(super) struct Calibration {
+    curve: Curve,
+    input: Input,
+    fitted: Vec<Fitted>,
+}
 
 #[derive(Debug, Clone)]
 enum Fitted {
     Sigmoid {
-        of_logit: bool,
         slope: f64,
         intercept: f64,
     },
@@ -32,7 +44,8 @@ enum Fitted {
 }
 
 impl Calibration {
-    pub fn fit(curve: Curve, scores: ArrayView2<f64>, labels: &[usize]) -> Self {
+    pub fn fit(curve: Curve, input: Input, scores: ArrayView2<f64>, labels: &[usize]) -> Self {
+        let scores = scores.mapv(|score| input.prepare(score, curve));
         let fit = |class: usize| {
             let cuts = cuts(scores.column(class).iter().zip(labels).map(|(&score, &label)| (score, label == class)));
             let before =
@@ -44,20 +57,37 @@ impl Calibration {
             };
             let rising: Vec<Cut> = cuts.iter().enumerate().map(at_score).rev().collect();
             match curve {
-                Curve::Platt { of_logit } => platt(&rising, of_logit),
+                Curve::Platt => platt(&rising),
                 Curve::Isotonic => isotonic(&rising),
             }
         };
-        Self((usize::from(scores.ncols() == 2)..scores.ncols()).map(fit).collect())
+        Self { curve, input, fitted: (usize::from(scores.ncols() == 2)..scores.ncols()).map(fit).collect() }
     }
 
+    /// The logits of the calibrated probabilities.
     pub fn apply(&self, scores: ArrayView2<f64>) -> Array2<f64> {
-        match &self.0[..] {
-            [positive] => Array2::from_shape_fn(scores.dim(), |(row, class)| {
-                let probability = positive.at(scores[[row, 1]]);
-                if class == 1 { probability } else { 1.0 - probability }
-            }),
-            curves => normalise_rows(Array2::from_shape_fn(scores.dim(), |(row, c)| curves[c].at(scores[[row, c]]))),
+        let score = |row: usize, class: usize| self.input.prepare(scores[[row, class]], self.curve);
+        Array2::from_shape_fn(scores.dim(), |(row, class)| match &self.fitted[..] {
+            [_] if class == 0 => 0.0,
+            [positive] => positive.log_odds(score(row, 1)),
+            curves => -softplus(-curves[class].log_odds(score(row, class))),
+        })
+    }
+}
+
+impl Input {
+    /// The value that `curve` is a function of. It rises with the score, and is never cut off.
+    fn prepare(self, score: f64, curve: Curve) -> f64 {
+        match self {
+            // On logits, a sigmoid can leave good probabilities as they are.
+            Self::Probabilities if curve == Curve::Platt => {
+                logit(LEAST_PROBABILITY + (1.0 - 2.0 * LEAST_PROBABILITY) * score)
+            }
+            // The class had no rows to learn from.
+            Self::LogOdds if score.is_infinite() => SURE.copysign(score),
+            // Naive Bayes can give log odds of a billion, which would flatten the curve for all other rows.
+            Self::LogOdds if score.abs() > SURE => (SURE * (1.0 + (score.abs() / SURE).ln())).copysign(score),
+            _ => score,
         }
     }
 }
@@ -72,42 +102,48 @@ pub(super) fn normalise_rows(mut scores: Array2<f64>) -> Array2<f64> {
 }
 
 impl Fitted {
-    fn at(&self, score: f64) -> f64 {
+    fn log_odds(&self, score: f64) -> f64 {
         match self {
-            Self::Sigmoid { of_logit, slope, intercept } => sigmoid(slope * input(score, *of_logit) + intercept),
+            Self::Sigmoid { slope, intercept } => slope * score + intercept,
             Self::Steps(points) => {
                 let next = points.partition_point(|point| point.0 < score);
                 let (left, right) = (points[next.saturating_sub(1)], points[next.min(points.len() - 1)]);
-                if left.0 < right.0 {
+                let probability = if left.0 < right.0 {
                     left.1 + (right.1 - left.1) * (score - left.0) / (right.0 - left.0)
                 } else {
                     right.1
-                }
+                };
+                let rising = 0.5 + 0.25 * score / (SURE + score.abs());
+                logit((1.0 - TILT) * probability + TILT * rising)
             }
         }
     }
 }
 
-fn sigmoid(logit: f64) -> f64 {
+pub(super) fn sigmoid(logit: f64) -> f64 {
     1.0 / (1.0 + (-logit).exp())
 }
 
-fn input(score: f64, of_logit: bool) -> f64 {
-    let probability = score.clamp(LEAST_PROBABILITY, 1.0 - LEAST_PROBABILITY);
-    if of_logit { (probability / (1.0 - probability)).ln() } else { score }
+fn logit(probability: f64) -> f64 {
+    (probability / (1.0 - probability)).ln()
+}
+
+/// ln(1 + eˣ)
+fn softplus(x: f64) -> f64 {
+    x.max(0.0) + (-x.abs()).exp().ln_1p()
 }
 
 /// Platt 1999, with his smoothed targets, by Newton's method with backtracking. `groups` count the rows at each score.
-fn platt(groups: &[Cut], of_logit: bool) -> Fitted {
+fn platt(groups: &[Cut]) -> Fitted {
     let (negatives, positives) =
         groups.iter().fold((0.0, 0.0), |(n, p), group| (n + group.negatives, p + group.positives));
     let (low, high) = (1.0 / (negatives + 2.0), (positives + 1.0) / (positives + 2.0));
-    let point = |g: &Cut| (input(g.score, of_logit), g.negatives + g.positives, g.negatives * low + g.positives * high);
+    let point = |g: &Cut| (g.score, g.negatives + g.positives, g.negatives * low + g.positives * high);
     let points: Vec<(f64, f64, f64)> = groups.iter().map(point).collect();
     let loss = |[slope, intercept]: [f64; 2]| -> f64 {
         let term = |&(x, rows, target): &(f64, f64, f64)| {
             let logit: f64 = slope * x + intercept;
-            rows * (logit.max(0.0) + (-logit.abs()).exp().ln_1p()) - target * logit
+            rows * softplus(logit) - target * logit
         };
         points.iter().map(term).sum()
     };
@@ -130,7 +166,7 @@ fn platt(groups: &[Cut], of_logit: bool) -> Fitted {
             None => break,
         }
     }
-    Fitted::Sigmoid { of_logit, slope: line[0], intercept: line[1] }
+    Fitted::Sigmoid { slope: line[0], intercept: line[1] }
 }
 
 /// Pools adjacent violators.
@@ -162,19 +198,22 @@ mod tests {
 
     fn calibrated(curve: Curve, scores: &[f64], labels: &[usize], at: &[f64]) -> Vec<f64> {
         let matrix = |scores: &[f64]| Array2::from_shape_fn((scores.len(), 2), |(row, _)| scores[row]);
-        Calibration::fit(curve, matrix(scores).view(), labels).apply(matrix(at).view()).column(1).to_vec()
+        let calibration = Calibration::fit(curve, Input::Margins, matrix(scores).view(), labels);
+        calibration.apply(matrix(at).view()).column(1).mapv(sigmoid).to_vec()
     }
 
     #[test]
     fn isotonic_pools_violators_and_joins_the_pools() {
         let result = calibrated(Curve::Isotonic, &[1.0, 2.0, 3.0, 4.0], &[0, 1, 0, 1], &[0.0, 1.5, 2.5, 3.5, 9.0]);
-        assert_eq!(result, [0.0, 0.25, 0.5, 0.75, 1.0]);
+        assert!(
+            result.iter().zip([0.0, 0.25, 0.5, 0.75, 1.0]).all(|(found, expected)| (found - expected).abs() < TILT)
+        );
     }
 
     #[test]
     fn with_two_scores_platt_meets_the_smoothed_share_at_each() {
         let (scores, labels) = ([-1.0, -1.0, -1.0, 2.0, 2.0], [0, 0, 1, 0, 1]);
-        let result = calibrated(Curve::Platt { of_logit: false }, &scores, &labels, &[-1.0, 2.0]);
+        let result = calibrated(Curve::Platt, &scores, &labels, &[-1.0, 2.0]);
         let (low, high) = (1.0 / 5.0, 3.0 / 4.0);
         assert!((result[0] - (2.0 * low + high) / 3.0).abs() < 1e-5 && (result[1] - (low + high) / 2.0).abs() < 1e-5);
     }

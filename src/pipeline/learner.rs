@@ -2,17 +2,17 @@
 
 use std::time::Instant;
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayView1, ArrayView2};
 use serde_json::{Value, json};
 
-use super::calibration::{Calibration, Curve, normalise_rows};
+use super::calibration::{Calibration, Curve, Input, normalise_rows, sigmoid};
 use crate::{
     Error, Result,
-    classifiers::Classifier,
+    classifiers::{Classifier, Model, softmax_rows},
     data::{Fold, Training},
     error::contain_panic,
     method::{Context, ParameterValue, Shape, above, below},
-    metrics::{Confusion, Metric, Predictions, cuts},
+    metrics::{Confusion, Metric, Predictions, cuts, log_odds},
     numeric::first_largest,
 };
 
@@ -62,9 +62,47 @@ pub(crate) struct Learner {
     rule: DecisionRule,
 }
 
+/// A model's answers, with a column per class. Logits stay logits until the end, so that they never saturate.
+#[derive(Clone)]
+enum Outputs {
+    Logits(Array2<f64>),
+    /// Probabilities or margins.
+    Scores(Array2<f64>),
+}
+
+impl Outputs {
+    fn of(model: &dyn Model, x: ArrayView2<f64>, classes: usize) -> Result<Self> {
+        let outputs = match model.logits(x)? {
+            Some(logits) => Self::Logits(logits),
+            None => Self::Scores(model.scores(x)?),
+        };
+        let (Self::Logits(values) | Self::Scores(values)) = &outputs;
+        let is_allowed =
+            |&value: &f64| value.is_finite() || value == f64::NEG_INFINITY && matches!(outputs, Self::Logits(_));
+        let is_sound = |row: ArrayView1<f64>| row.iter().all(is_allowed) && row.iter().any(|value| value.is_finite());
+        if values.dim() != (x.nrows(), classes) || !values.rows().into_iter().all(is_sound) {
+            return Err(Error::failed("the classifier did not give a finite score for each row and class"));
+        }
+        Ok(outputs)
+    }
+
+    /// What orders the rows: log odds, or else the scores themselves.
+    fn ranking(&self) -> Array2<f64> {
+        match self {
+            Self::Logits(logits) => log_odds(logits.view()),
+            Self::Scores(scores) => scores.clone(),
+        }
+    }
+
+    fn are_all_alike(&self) -> bool {
+        let scores = self.ranking();
+        scores.nrows() > 1 && scores.rows().into_iter().all(|row| row == scores.row(0))
+    }
+}
+
 /// A fitted classifier's scores for a fold's test rows.
 pub(crate) struct Scored {
-    scores: Array2<f64>,
+    outputs: Outputs,
     labels: Vec<usize>,
     /// Per class, its share of the real training rows over its share of what the classifier saw, up to a factor.
     prior_ratios: Vec<f64>,
@@ -77,7 +115,10 @@ pub(crate) struct Scored {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Decision {
     calibration: Option<Calibration>,
+    /// A probability, or a margin if the classifier gives those.
     pub threshold: Option<f64>,
+    /// A tuned threshold on the scale of [`Outputs::ranking`], where it is exact.
+    tuned_cut: Option<f64>,
 }
 
 impl Learner {
@@ -114,7 +155,7 @@ impl Learner {
 
     fn curve(&self) -> Option<Curve> {
         match self.rule.calibrate {
-            Calibrate::Platt => Some(Curve::Platt { of_logit: self.classifier.gives_probabilities() }),
+            Calibrate::Platt => Some(Curve::Platt),
             Calibrate::Isotonic => Some(Curve::Isotonic),
             Calibrate::None | Calibrate::Prior => None,
         }
@@ -132,9 +173,9 @@ impl Learner {
         context.watch().check()?;
         let model = contain_panic(|| self.classifier.fit(rows, fold.validation.as_ref(), &mut context))?;
         let fit_seconds = started.elapsed().as_secs_f64();
-        let scores = contain_panic(|| model.scores(fold.test.x()))?;
-        if scores.dim() != (fold.test.labels().len(), seen.len()) || !scores.iter().all(|score| score.is_finite()) {
-            return Err(Error::failed("the classifier did not give a finite score for each row and class"));
+        let outputs = contain_panic(|| Outputs::of(&*model, fold.test.x(), seen.len()))?;
+        if outputs.are_all_alike() {
+            context.note("the model gave every row the same score");
         }
         let ratio = |(real, seen): (usize, f64)| match seen {
             0.0 => 0.0,
@@ -142,7 +183,7 @@ impl Learner {
             _ => real as f64 / seen,
         };
         Ok(Scored {
-            scores,
+            outputs,
             labels: fold.test.labels().to_vec(),
             prior_ratios: fold.training.class_sizes().into_iter().zip(seen).map(ratio).collect(),
             notes: context.notes().to_vec(),
@@ -154,38 +195,63 @@ impl Learner {
     /// Learns the calibration and the threshold from the inner folds' scores, of which there need be none otherwise.
     pub fn decide(&self, out_of_fold: &[&Scored], lead: Metric) -> Decision {
         let mut decision = Decision::default();
+        if let Some(Threshold::Fixed(probability)) = self.rule.threshold {
+            decision.threshold = Some(probability);
+        }
+        let Some(first) = out_of_fold.first() else { return decision };
+        let has_logits = matches!(first.outputs, Outputs::Logits(_));
         let pooled = |decision: &Decision| {
-            let parts: Vec<_> = out_of_fold.iter().map(|scored| self.calibrated(scored, decision)).collect();
+            let parts: Vec<_> = out_of_fold.iter().map(|scored| self.calibrated(scored, decision).ranking()).collect();
             let parts: Vec<_> = parts.iter().map(Array2::view).collect();
             ndarray::concatenate(ndarray::Axis(0), &parts).expect("every fold scores every class")
         };
         let labels: Vec<usize> = out_of_fold.iter().flat_map(|scored| scored.labels.iter().copied()).collect();
-        decision.calibration = self.curve().map(|curve| Calibration::fit(curve, pooled(&decision).view(), &labels));
-        decision.threshold = self.rule.threshold.map(|threshold| match threshold {
-            Threshold::Fixed(probability) => probability,
-            Threshold::Tuned => best_threshold(pooled(&decision).view(), &labels, lead),
-        });
+        if let Some(curve) = self.curve() {
+            let input = if has_logits {
+                Input::LogOdds
+            } else if self.classifier.gives_probabilities() {
+                Input::Probabilities
+            } else {
+                Input::Margins
+            };
+            decision.calibration = Some(Calibration::fit(curve, input, pooled(&decision).view(), &labels));
+        }
+        if self.tunes_threshold() {
+            let cut = best_threshold(pooled(&decision).view(), &labels, lead);
+            decision.tuned_cut = Some(cut);
+            decision.threshold = Some(if has_logits || decision.calibration.is_some() { sigmoid(cut) } else { cut });
+        }
         decision
     }
 
-    fn calibrated(&self, scored: &Scored, decision: &Decision) -> Array2<f64> {
-        match &decision.calibration {
-            Some(calibration) => calibration.apply(scored.scores.view()),
-            None if self.rule.calibrate == Calibrate::Prior => {
-                normalise_rows(&scored.scores * &ndarray::aview1(&scored.prior_ratios))
-            }
-            None => scored.scores.clone(),
+    fn calibrated(&self, scored: &Scored, decision: &Decision) -> Outputs {
+        if let Some(calibration) = &decision.calibration {
+            return Outputs::Logits(calibration.apply(scored.outputs.ranking().view()));
+        }
+        if self.rule.calibrate != Calibrate::Prior {
+            return scored.outputs.clone();
+        }
+        let ratios = ndarray::aview1(&scored.prior_ratios);
+        match &scored.outputs {
+            Outputs::Logits(logits) => Outputs::Logits(logits + &ratios.mapv(f64::ln)),
+            Outputs::Scores(scores) => Outputs::Scores(normalise_rows(scores * &ratios)),
         }
     }
 
     pub fn predict(&self, scored: &Scored, decision: &Decision) -> Predictions {
-        let scores = self.calibrated(scored, decision);
-        let predicted = scores.rows().into_iter().map(|row| match decision.threshold {
-            Some(threshold) => usize::from(row[1] > threshold),
-            None => first_largest(row.iter().copied()),
-        });
-        let predicted = predicted.collect();
-        Predictions { labels: scored.labels.clone(), predicted, scores, are_probabilities: self.gives_probabilities() }
+        let (scores, log_odds) = match self.calibrated(scored, decision) {
+            Outputs::Logits(logits) => (softmax_rows(logits.view()), Some(log_odds(logits.view()))),
+            Outputs::Scores(scores) => (scores, None),
+        };
+        let ranking = log_odds.as_ref().unwrap_or(&scores);
+        let class_of = |row: usize| match (decision.tuned_cut, decision.threshold) {
+            (Some(cut), _) => usize::from(ranking[[row, 1]] > cut),
+            (None, Some(threshold)) => usize::from(scores[[row, 1]] > threshold),
+            (None, None) => first_largest(scores.row(row).iter().copied()),
+        };
+        let predicted = (0..scores.nrows()).map(class_of).collect();
+        let are_probabilities = self.gives_probabilities();
+        Predictions { labels: scored.labels.clone(), predicted, scores, log_odds, are_probabilities }
     }
 }
 
@@ -226,15 +292,18 @@ mod tests {
         let mut learner = (tree.build)(&crate::method::Arguments::defaults(&tree.parameters)).unwrap();
         learner.rule.calibrate = Calibrate::Prior;
         // Trained on 90 against 90 where the truth is 90 against 10.
-        let scored = Scored {
-            scores: ndarray::array![[0.5, 0.5], [0.1, 0.9]],
-            labels: vec![0, 1],
-            prior_ratios: vec![1.0, 10.0 / 90.0],
-            notes: Vec::new(),
-            fit_seconds: 0.0,
-            predict_seconds: 0.0,
-        };
-        let scores = learner.predict(&scored, &Decision::default()).scores;
-        assert!((scores[[0, 1]] - 0.1).abs() < 1e-12 && (scores[[1, 1]] - 0.5).abs() < 1e-12);
+        let probabilities = ndarray::array![[0.5, 0.5], [0.1, 0.9]];
+        for outputs in [Outputs::Logits(probabilities.mapv(f64::ln)), Outputs::Scores(probabilities)] {
+            let scored = Scored {
+                outputs,
+                labels: vec![0, 1],
+                prior_ratios: vec![1.0, 10.0 / 90.0],
+                notes: Vec::new(),
+                fit_seconds: 0.0,
+                predict_seconds: 0.0,
+            };
+            let scores = learner.predict(&scored, &Decision::default()).scores;
+            assert!((scores[[0, 1]] - 0.1).abs() < 1e-12 && (scores[[1, 1]] - 0.5).abs() < 1e-12);
+        }
     }
 }

@@ -89,8 +89,10 @@ pub(crate) struct StoredPredictions {
 
 impl StoredPredictions {
     /// Per row, little-endian: its number (u32), its class and the predicted one (u16 each), its scores (f64).
+    /// The scores are untied, so that curves and exports rank the rows as the metrics did.
     pub(super) fn encode(rows: impl Iterator<Item = usize>, predictions: &Predictions) -> Vec<u8> {
-        let Predictions { labels, predicted, scores, .. } = predictions;
+        let Predictions { labels, predicted, .. } = predictions;
+        let scores = predictions.untied_scores();
         let skipped = usize::from(scores.ncols() == 2);
         let mut bytes = Vec::with_capacity(labels.len() * 8 * (1 + scores.ncols() - skipped));
         for (index, row) in rows.enumerate() {

@@ -6,6 +6,7 @@ mod docs;
 mod report;
 mod resample;
 mod resume;
+mod scores;
 mod spec_mistakes;
 mod support;
 mod sweep;

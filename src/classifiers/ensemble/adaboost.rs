@@ -27,11 +27,13 @@ crate::parameters! {
 pub(super) struct Committee(pub Vec<(FittedTree, f64)>);
 
 impl Boosting {
-    /// Boosts for at most `rounds`. `grow` makes a tree given each row's weight.
+    /// Boosts for at most `rounds`. `grow` makes a tree given each row's weight. It stops at a tree that is no better
+    /// than chance, once `patience` such trees in a row have been thrown away.
     pub(super) fn boost(
         &self,
         train: &Training,
         rounds: usize,
+        patience: usize,
         context: &mut Context,
         grow: impl Fn(&[f64], &mut Context) -> Result<FittedTree>,
     ) -> Result<Committee> {
@@ -40,6 +42,7 @@ impl Boosting {
         normalise(&mut weights);
         let mut trees = Vec::new();
         let mut redraws = 0..MOST_REDRAWS;
+        let mut thrown_away = 0;
         while trees.len() < rounds {
             let tree = grow(&weights, context)?;
             let wrong: Vec<bool> =
@@ -58,9 +61,13 @@ impl Boosting {
                         continue;
                     }
                     trees.push((tree, 1.0));
+                } else if thrown_away < patience {
+                    thrown_away += 1;
+                    continue;
                 }
                 break;
             }
+            thrown_away = 0;
             let say = self.learning_rate * ((1.0 - error) / error * (classes - 1.0)).ln();
             reweigh(&mut weights, &wrong, say);
             trees.push((tree, say));

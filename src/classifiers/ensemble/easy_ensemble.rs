@@ -30,7 +30,7 @@ impl Classifier for EasyEnsemble {
             let rows = self.balancing.sample(&classes, false, &mut context.rng);
             let columns = Columns::new(train, &rows, growth);
             let grow = |weights: &[f64], context: &mut Context| growth.grow(&columns, weights, context);
-            self.boosting.boost(&train.select(&rows), self.rounds, context, grow)
+            self.boosting.boost(&train.select(&rows), self.rounds, 0, context, grow)
         })?;
         Ok(Box::new(Committees::new(committees, train)))
     }

@@ -18,13 +18,15 @@ crate::method! {
     pub(crate) struct RusBoost with balancing: Balancing, boosting: Boosting {
         /// The most boosting rounds.
         n_estimators: usize = 50 => at_least(1), at_most(MOST_MEMBERS);
+        /// How often a round draws another under-sample, if its tree is no better than chance, before boosting stops.
+        redraws: usize = 10 => at_most(1000);
     }
 }
 
 impl Classifier for RusBoost {
     fn fit(&self, train: &Training, _: Option<&Validation>, context: &mut Context) -> Result<Box<dyn Model>> {
         let (classes, growth) = (rows_by_class(train), &self.boosting.growth);
-        let committee = self.boosting.boost(train, self.n_estimators, context, |weights, context| {
+        let committee = self.boosting.boost(train, self.n_estimators, self.redraws, context, |weights, context| {
             let rows = self.balancing.sample(&classes, false, &mut context.rng);
             let weights: Vec<f64> = rows.iter().map(|&row| weights[row]).collect();
             growth.grow(&Columns::new(train, &rows, growth), &weights, context)

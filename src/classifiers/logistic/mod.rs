@@ -6,7 +6,9 @@ use ndarray::{Array2, ArrayView2};
 use pulp::Simd;
 use rayon::prelude::*;
 
-use super::{Classifier, Model, class_shares, moments, output_classes, present_classes, score_rows, spread_logits};
+use super::{
+    Classifier, Model, class_shares, moments, output_classes, present_classes, score_rows, softmax_rows, spread_logits,
+};
 use crate::{
     Result,
     data::{Training, Validation},
@@ -29,7 +31,7 @@ crate::method! {
         /// Training stops when no part of the gradient, with features standardised, exceeds this.
         tolerance: f64 = 1e-4 => above(0), at_most(1);
         /// The most L-BFGS iterations.
-        max_iter: usize = 100 => at_least(1);
+        max_iter: usize = 1000 => at_least(1);
     }
 }
 
@@ -163,11 +165,21 @@ fn to_probabilities<S: Simd>(simd: S, outputs: &mut [Lanes]) {
 
 impl Model for Linear {
     fn scores(&self, x: ArrayView2<f64>) -> Result<Array2<f64>> {
+        Ok(softmax_rows(self.class_logits(x).view()))
+    }
+
+    fn logits(&self, x: ArrayView2<f64>) -> Result<Option<Array2<f64>>> {
+        Ok(Some(self.class_logits(x)))
+    }
+}
+
+impl Linear {
+    fn class_logits(&self, x: ArrayView2<f64>) -> Array2<f64> {
         let width = self.means.len();
         let centred = &x - &ndarray::aview1(&self.means);
-        Ok(score_rows(centred.view(), self.class_count, |row, scores| {
+        score_rows(centred.view(), self.class_count, |row, scores| {
             let logits = self.coefficients.chunks(width + 1).map(|own| dot(row, &own[..width]) + own[width]);
             spread_logits(logits, &self.present, scores);
-        }))
+        })
     }
 }

@@ -226,26 +226,28 @@ mod tests {
 
     #[test]
     fn the_gradient_and_the_jacobian_match_finite_differences_with_unequal_weights() {
-        let train = Training::blobs(&[60, 30, 20], 3, 0.5, 1);
-        let row_weights: Vec<f64> = (0..110).map(|row| 0.2 + f64::from(row % 7)).collect();
-        let data = Blocks::new(train.x(), train.labels(), &[0, 1, 2], &row_weights);
-        let mut network = Network::new(&[3, 4, 2, 3]);
-        let weights = network.random_weights(&mut Seed(1).rng());
-        let (gradient, curvature) = (network.gradient(&weights, &data).1, network.curvature(&weights, &data));
+        crate::numeric::simd::on_every_instruction_set(|| {
+            let train = Training::blobs(&[60, 30, 20], 3, 0.5, 1);
+            let row_weights: Vec<f64> = (0..110).map(|row| 0.2 + f64::from(row % 7)).collect();
+            let data = Blocks::new(train.x(), train.labels(), &[0, 1, 2], &row_weights);
+            let mut network = Network::new(&[3, 4, 2, 3]);
+            let weights = network.random_weights(&mut Seed(1).rng());
+            let (gradient, curvature) = (network.gradient(&weights, &data).1, network.curvature(&weights, &data));
 
-        let mut jacobian = Vec::new();
-        for i in 0..weights.len() {
-            let [mut up, mut down] = [weights.clone(), weights.clone()];
-            (up[i], down[i]) = (weights[i] + 1e-5, weights[i] - 1e-5);
-            let slope = (network.cost(&up, &data) - network.cost(&down, &data)) / 2e-5;
-            assert!((slope - gradient[i]).abs() < 1e-8, "weight {i}: {slope} is not {}", gradient[i]);
-            let [up, down] = [up, down].map(|weights| network.margins(&weights, train.x()).mapv(f64::tanh));
-            jacobian.push((up - down) / 2e-5);
-        }
-        let total = 3.0 * row_weights.iter().sum::<f64>();
-        let shares = Array2::from_shape_fn((110, 3), |(row, _)| row_weights[row] / total);
-        for ((a, b), value) in curvature.indexed_iter().filter(|((a, b), _)| a >= b) {
-            assert!((value - (&jacobian[a] * &jacobian[b] * &shares).sum()).abs() < 1e-8, "at {a}, {b}");
-        }
+            let mut jacobian = Vec::new();
+            for i in 0..weights.len() {
+                let [mut up, mut down] = [weights.clone(), weights.clone()];
+                (up[i], down[i]) = (weights[i] + 1e-5, weights[i] - 1e-5);
+                let slope = (network.cost(&up, &data) - network.cost(&down, &data)) / 2e-5;
+                assert!((slope - gradient[i]).abs() < 1e-8, "weight {i}: {slope} is not {}", gradient[i]);
+                let [up, down] = [up, down].map(|weights| network.margins(&weights, train.x()).mapv(f64::tanh));
+                jacobian.push((up - down) / 2e-5);
+            }
+            let total = 3.0 * row_weights.iter().sum::<f64>();
+            let shares = Array2::from_shape_fn((110, 3), |(row, _)| row_weights[row] / total);
+            for ((a, b), value) in curvature.indexed_iter().filter(|((a, b), _)| a >= b) {
+                assert!((value - (&jacobian[a] * &jacobian[b] * &shares).sum()).abs() < 1e-8, "at {a}, {b}");
+            }
+        });
     }
 }
