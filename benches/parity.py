@@ -26,6 +26,8 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 METRICS = ["g_mean", "average_precision"]
 MARGIN = 0.01
 FOLDS = 5
+# The peers have none of these safeguards, and like is compared with like.
+AS_THE_PEERS_DO = "duplicates: split, clip: false, join_dummies: false"
 
 
 def read_keel(path: Path) -> pd.DataFrame:
@@ -93,7 +95,7 @@ def main() -> int:
         for name, table in tables.items():
             table.to_csv(Path(scratch) / f"{name}.csv", index=False)
         for name in arguments.only or methods:
-            data = "{path: '*.csv', fold: fold, positive: 1}"
+            data = f"{{path: '*.csv', fold: fold, positive: 1, {AS_THE_PEERS_DO}}}"
             ours = evenkeel.sweep(data, *methods[name], extra=f"protocol: {{repeats: {arguments.repeats}}}").results
             cells = zip(ours.dataset, ours.fold, ours["repeat"], strict=True)
             scores = [cell(methods[name], tables[name_], fold, FOLDS * seed + fold) for name_, fold, seed in cells]

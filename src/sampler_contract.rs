@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use ndarray::Array2;
+use ndarray::{Array2, Axis};
 use serde_json::{Map, Value, json};
 
 use crate::{
     Error, Origin, Registry, Result,
-    data::Training,
+    data::{Dataset, DatasetOptions, Scale, Source, Training},
     filters::{Filter, References},
     method::{Parameter, Rule, Shape},
     numeric::Seed,
@@ -148,6 +148,8 @@ fn rows_are_finite_valid_and_true_to_their_origins() {
             assert!(rows.width() == train.width() && rows.x().iter().all(|value| value.is_finite()), "{place}");
             assert!(rows.class_sizes().iter().filter(|&&size| size > 0).count() >= 2, "{place}");
             assert_eq!(rows.weights().is_some(), subject.build().unwrap().0.gives_weights(), "{place}");
+            let least = train.x().fold_axis(Axis(0), f64::INFINITY, |a, b| a.min(*b));
+            let greatest = train.x().fold_axis(Axis(0), f64::NEG_INFINITY, |a, b| a.max(*b));
             for (index, origin) in rows.origins().iter().enumerate() {
                 let row = rows.row(index);
                 assert!(
@@ -161,8 +163,55 @@ fn rows_are_finite_valid_and_true_to_their_origins() {
                         "{place}"
                     );
                 }
+                assert!((0..row.len()).all(|j| least[j] <= row[j] && row[j] <= greatest[j]), "{place}");
                 assert!(case != "a constant column" || subject.name == "smote_n" || row[0] == 0.1, "{place}");
             }
+        }
+    }
+}
+
+/// Skewed, bounded, nominal and one-hot columns. A fifth of the rows lack `lab`, and another fifth `job`.
+fn clinic(options: &DatasetOptions) -> Dataset {
+    let line = |row: usize| {
+        let lab = if row % 5 == 1 { String::new() } else { (row * 13 % 40).to_string() };
+        let job = if row % 5 == 3 { "" } else { ["clerk", "cook", "nurse"][row * row % 7 % 3] };
+        let (income, wing) = (1.07f64.powi((row * 29 % 101) as i32), ["1,0,0", "0,1,0", "0,0,1"][row * 7 % 11 % 3]);
+        format!("{income},{lab},{job},{wing},{}\n", u8::from(row.is_multiple_of(4)))
+    };
+    let text = "income,lab,job,east,west,north,class\n".to_owned() + &(0..400).map(line).collect::<String>();
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, text).unwrap();
+    Dataset::load(&Source::Path(file.path().into()), options, Seed(0)).unwrap()
+}
+
+#[test]
+fn new_rows_are_in_range_with_valid_categories_and_missing_where_real_rows_are() {
+    // Adds rows whose every value is wrong.
+    let careless = "sh -c 'cat \"$0\" > \"$1\"; tail -n +2 \"$0\" | sed \"s/[^,]*,/-50.5,/g\" >> \"$1\"'";
+    for subject in subjects() {
+        let subject = if subject.has("run") { subject.with("run", json!(careless)) } else { subject };
+        let drop = if subject.name == "smote_n" { vec!["income".into(), "lab".into()] } else { Vec::new() };
+        let data = clinic(&DatasetOptions { drop, ..DatasetOptions::default() });
+        let fold = data.prepare(&data.whole(), Scale::Standard).unwrap();
+        let rows = subject.on(&fold.training).rows;
+        let (real, made) = (data.decode(&fold.training, &fold.encoder), data.decode(&rows, &fold.encoder));
+
+        for (real, made) in real.columns().into_iter().zip(made.columns()) {
+            let (least, greatest) = (real.fold(f64::MAX, |a, b| a.min(*b)), real.fold(f64::MIN, |a, b| a.max(*b)));
+            let mut orphans = Vec::new();
+            for (value, origin) in made.iter().zip(rows.origins()) {
+                assert!(value.is_nan() || (least..=greatest).contains(value), "{}: {value}", subject.name);
+                match origin.row() {
+                    Some(parent) => assert_eq!(value.is_nan(), real[parent as usize].is_nan(), "{}", subject.name),
+                    None => orphans.push(f64::from(value.is_nan())),
+                }
+            }
+            let missing_share = real.iter().filter(|value| value.is_nan()).count() as f64 / real.len() as f64;
+            let gap = orphans.iter().sum::<f64>() / orphans.len() as f64 - missing_share;
+            assert!(orphans.is_empty() || gap.abs() < 0.1, "{}: {gap}", subject.name);
+        }
+        for row in made.rows() {
+            assert_eq!(row.iter().rev().take(3).sum::<f64>(), 1.0, "{}", subject.name);
         }
     }
 }

@@ -5,15 +5,15 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use clap::Args;
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 use serde_json::{Value, json};
 
 use super::{progress, terminal::for_shell};
 use crate::{
     DeviceChoice, Error, OtherBuilds, Registry, Result, RunOptions, Spec,
-    data::{Dataset, DatasetOptions, Source, shipped},
+    data::{DATA_KEYS, DataKey, Dataset, DatasetOptions, KeyKind, Source, shipped},
     numeric::Seed,
-    spec::{classes_argument, labels_argument, meaning},
+    spec::data_argument,
 };
 
 /// A spec and its run folder.
@@ -96,32 +96,61 @@ impl MachineFlags {
 pub(super) struct DataFlags {
     /// A data file, or the name of a data set that ships
     pub file: PathBuf,
-    #[arg(long, value_name = "COLUMN", help_heading = "Data", help = meaning("target"))]
-    target: Option<String>,
-    #[arg(long, value_name = "CLASS", help_heading = "Data", allow_hyphen_values = true, help = meaning("positive"))]
-    positive: Option<String>,
-    #[arg(long, value_name = "COLUMNS", value_delimiter = ',', help_heading = "Data", help = meaning("drop"))]
-    drop: Vec<String>,
-    #[arg(long, value_name = "COLUMNS", value_delimiter = ',', help_heading = "Data", help = meaning("nominal"))]
-    nominal: Vec<String>,
-    #[arg(long, value_name = "WORDS", value_delimiter = ',', help_heading = "Data", allow_hyphen_values = true, help = meaning("missing"))]
-    missing: Vec<String>,
-    #[arg(long, value_name = "COLUMN", help_heading = "Data", help = meaning("group"))]
-    group: Option<String>,
-    #[arg(long, value_name = "COLUMN", help_heading = "Data", help = meaning("fold"))]
-    fold: Option<String>,
-    #[arg(long, value_name = "FILE", help_heading = "Data", help = meaning("test"))]
-    test: Option<PathBuf>,
-    #[arg(long, value_name = "true|false", num_args = 0..=1, default_missing_value = "true", help_heading = "Data", help = meaning("header"))]
-    header: Option<bool>,
-    #[arg(long, value_name = "NAME", help_heading = "Data", help = meaning("sheet"))]
-    sheet: Option<String>,
-    #[arg(long, value_name = "MAP", help_heading = "Data", help = meaning("labels"))]
-    labels: Option<String>,
-    #[arg(long, value_name = "MAP", help_heading = "Data", help = meaning("classes"))]
-    classes: Option<String>,
-    #[arg(long, help_heading = "Data", help = meaning("name"))]
-    name: Option<String>,
+    #[command(flatten)]
+    keys: KeyFlags,
+}
+
+/// A flag for each of a data set's keys, and the text given to those that were used.
+struct KeyFlags(Vec<(&'static DataKey, Vec<String>)>);
+
+impl Args for KeyFlags {
+    fn augment_args(command: Command) -> Command {
+        command.args(DATA_KEYS.iter().map(flag_for))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for KeyFlags {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let given = |key: &'static DataKey| Some((key, matches.get_many(key.name)?.cloned().collect()));
+        Ok(Self(DATA_KEYS.iter().filter_map(given).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|flags| *self = flags)
+    }
+}
+
+fn flag_for(key: &DataKey) -> Arg {
+    let flag = Arg::new(key.name)
+        .long(key.name.replace('_', "-"))
+        .value_name(key.placeholder)
+        .help_heading("Data")
+        .help(key.meaning.trim_end_matches('.'))
+        .allow_hyphen_values(["positive", "missing"].contains(&key.name));
+    match key.kind {
+        KeyKind::Texts | KeyKind::TextsOrOnly => flag.action(ArgAction::Append).value_delimiter(','),
+        KeyKind::Boolean => flag
+            .num_args(0..=1)
+            .default_missing_value("true")
+            .value_parser(["true", "false"])
+            .hide_possible_values(true),
+        KeyKind::OneOf(choices) => flag.value_parser(choices.to_vec()),
+        KeyKind::Text | KeyKind::Renames | KeyKind::Counts => flag,
+    }
+}
+
+/// A flag's value, as a spec would give it.
+fn value_of(key: &DataKey, texts: &[String]) -> Result<Value> {
+    match key.kind {
+        KeyKind::Text | KeyKind::OneOf(_) => Ok(json!(texts[0])),
+        KeyKind::TextsOrOnly if texts[0].starts_with('{') => data_argument(key, &texts.join(",")),
+        KeyKind::Texts | KeyKind::TextsOrOnly => Ok(json!(texts)),
+        KeyKind::Boolean | KeyKind::Renames | KeyKind::Counts => data_argument(key, &texts[0]),
+    }
 }
 
 impl DataFlags {
@@ -138,59 +167,33 @@ impl DataFlags {
             let file = for_shell(&self.file);
             return Err(Error::input(format!("{file} is a spec, not a data file; try `evenkeel run {file}`")));
         }
-        Ok(DatasetOptions {
-            name: self.name.clone(),
-            test: self.test.clone(),
-            target: self.target.clone(),
-            positive: self.positive.clone(),
-            drop: self.drop.clone(),
-            nominal: self.nominal.clone(),
-            missing: self.missing.clone(),
-            group: self.group.clone(),
-            fold: self.fold.clone(),
-            header: self.header,
-            sheet: self.sheet.clone(),
-            labels: self.labels.as_deref().map(labels_argument).transpose()?.unwrap_or_default(),
-            keep: self.classes.as_deref().map(classes_argument).transpose()?.unwrap_or_default(),
-        })
+        let mut options = DatasetOptions::default();
+        for (key, texts) in &self.keys.0 {
+            key.set(&mut options, &value_of(key, texts)?).map_err(Error::input)?;
+        }
+        Ok(options)
     }
 
     /// The same file and keys, as an item of a spec's `datasets`.
     pub fn spec_entry(&self) -> Result<Value> {
-        let DatasetOptions {
-            name,
-            test,
-            target,
-            positive,
-            drop,
-            nominal,
-            missing,
-            group,
-            fold,
-            header,
-            sheet,
-            labels,
-            keep,
-        } = self.options()?;
         let source = if matches!(self.source(), Source::Shipped(_)) { "shipped" } else { "path" };
-        let mut entry = json!({
-            source: self.file.to_string_lossy(), "name": name,
-            "test": test.map(|test| test.to_string_lossy().into_owned()),
-            "target": target, "positive": positive, "drop": drop, "nominal": nominal, "missing": missing,
-            "group": group, "fold": fold, "header": header, "sheet": sheet, "labels": labels,
-            "classes": (!keep.is_empty()).then(|| json!({"keep": keep})),
-        });
-        let unset = [Value::Null, json!([]), json!({})];
-        entry.as_object_mut().into_iter().for_each(|keys| keys.retain(|_, value| !unset.contains(value)));
+        let mut entry = json!({source: self.file.to_string_lossy()});
+        for (key, texts) in &self.keys.0 {
+            entry[key.name] = value_of(key, texts)?;
+        }
         Ok(entry)
     }
 
+    fn has(&self, name: &str) -> bool {
+        self.keys.0.iter().any(|(key, _)| key.name == name)
+    }
+
     pub fn has_groups(&self) -> bool {
-        self.group.is_some()
+        self.has("group")
     }
 
     pub fn has_its_own_split(&self) -> bool {
-        self.test.is_some() || self.fold.is_some()
+        self.has("test") || self.has("fold")
     }
 
     pub fn load(&self, seed: u64) -> Result<Dataset> {
@@ -199,7 +202,7 @@ impl DataFlags {
 
     /// The file's own rows, with no test rows joined to them.
     pub fn load_for_sampling(&self, seed: u64) -> Result<Dataset> {
-        if self.test.is_some() {
+        if self.has("test") {
             return Err(Error::input("test rows must not be resampled; remove --test"));
         }
         Dataset::load_alone(&self.source(), &self.options()?, Seed(seed).child("keep"))

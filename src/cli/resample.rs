@@ -48,9 +48,14 @@ impl Args {
             let dataset = self.data.load_for_sampling(self.seed)?;
             dataset.check_output(&self.output)?;
             tracing::info!("{}", dataset.describe());
-            let (resampled, encoder) = resampling.apply_to(&dataset)?;
-            dataset.notes().iter().chain(resampled.context.notes()).for_each(|note| tracing::warn!("{note}"));
-            dataset.write_resampled(&resampled.rows, &encoder, &self.output, self.provenance)?;
+            for warning in dataset.summary().warnings {
+                tracing::warn!("{warning}");
+            }
+            let (resampled, fold) = resampling.apply_to(&dataset)?;
+            for note in resampled.context.notes() {
+                tracing::warn!("{note}");
+            }
+            dataset.write_resampled(&fold, &resampled.rows, &self.output, self.provenance)?;
 
             let sizes = dataset.class_sizes().into_iter().zip(resampled.rows.class_sizes());
             let changes =

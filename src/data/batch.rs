@@ -1,6 +1,6 @@
 //! Synthetic rows on their way into a training set.
 
-use ndarray::{ArrayView2, ArrayViewMut2};
+use ndarray::ArrayView2;
 
 /// Synthetic rows of one class. Parents are positions in the [`Training`](super::Training) they were made from.
 #[derive(Debug, Clone, PartialEq)]
@@ -54,8 +54,22 @@ impl Batch {
         std::mem::take(&mut self.values)
     }
 
-    pub(super) fn x_mut(&mut self) -> ArrayViewMut2<'_, f64> {
-        ArrayViewMut2::from_shape((self.parents.len(), self.width), &mut self.values).expect("push keeps the shape")
+    pub(super) fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    pub(super) fn row_mut(&mut self, index: usize) -> &mut [f64] {
+        &mut self.values[index * self.width..][..self.width]
+    }
+
+    /// The row that a new row started from.
+    pub(crate) fn parent(&self, index: usize) -> Option<usize> {
+        self.parents(index)[0]
+    }
+
+    /// The row that it moved towards.
+    pub(crate) fn partner(&self, index: usize) -> Option<usize> {
+        self.parents(index)[1]
     }
 
     pub(crate) fn row(&self, index: usize) -> &[f64] {

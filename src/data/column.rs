@@ -13,13 +13,81 @@ pub(super) struct Column {
     pub levels: Option<Vec<String>>,
     /// The text of numbers that a float would change, such as 007 and long ids, in row order.
     pub spellings: Vec<(u32, String)>,
+    pub missing: MissingSpellings,
+    pub padding: Padding,
     /// Whether the file's own types say that the values are text, even if they look like numbers.
     pub is_declared_text: bool,
 }
 
+/// The decimals that a file pads a column's numbers to with zeros, as in `2.50` or `3.0`.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(super) enum Padding {
+    #[default]
+    None,
+    Decimals(usize),
+    Uneven,
+}
+
+impl Padding {
+    #[inline]
+    pub fn observe(&mut self, number: &str) {
+        if number.ends_with('0') {
+            let decimals = number.bytes().rev().take_while(u8::is_ascii_digit).count();
+            if number[..number.len() - decimals].ends_with(['.', ',']) {
+                *self = self.joined(Self::Decimals(decimals));
+            }
+        }
+    }
+
+    pub fn joined(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::None, only) | (only, Self::None) => only,
+            _ if self == other => self,
+            _ => Self::Uneven,
+        }
+    }
+
+    /// Appends `value`, padded likewise.
+    pub fn push_number(self, text: &mut String, value: f64) {
+        let start = text.len();
+        push_number(text, value);
+        if let Self::Decimals(wanted) = self
+            && !text[start..].contains('e')
+        {
+            let decimals = text[start..].split_once('.').map(|(_, decimals)| decimals.len());
+            if decimals.is_none() {
+                text.push('.');
+            }
+            text.extend(std::iter::repeat_n('0', wanted.saturating_sub(decimals.unwrap_or(0))));
+        }
+    }
+}
+
+/// How the file wrote a column's missing cells.
+#[derive(Debug, Clone, Default)]
+pub(super) struct MissingSpellings {
+    pub usual: String,
+    /// The rows that have another, in order.
+    pub others: Vec<(u32, String)>,
+}
+
+impl MissingSpellings {
+    pub fn of(&self, row: u32) -> &str {
+        self.others.binary_search_by_key(&row, |(row, _)| *row).map_or(&self.usual, |found| &self.others[found].1)
+    }
+}
+
 impl Column {
     pub fn numeric(name: String, values: Vec<f64>) -> Self {
-        Self { name, values, levels: None, spellings: Vec::new(), is_declared_text: false }
+        Self {
+            name,
+            values,
+            levels: None,
+            spellings: Vec::new(),
+            missing: MissingSpellings::default(),
+            padding: Padding::None,
+            is_declared_text: false,
+        }
     }
 
     pub fn levels(&self) -> &[String] {

@@ -1,6 +1,6 @@
 //! A data set in memory, before any split.
 
-use std::path::PathBuf;
+use std::{collections::HashSet, path::PathBuf, sync::OnceLock};
 
 use ndarray::ArrayView2;
 use xxhash_rust::xxh3::Xxh3;
@@ -8,8 +8,11 @@ use xxhash_rust::xxh3::Xxh3;
 use super::{
     classes::Classes,
     column::{Column, quoted},
+    dummies::{self, Dummies},
+    duplicates::Repeats,
     infer::LARGEST_VALUE,
     limits,
+    options::Safeguards,
     read::{Cells, Format},
     roles::Role,
 };
@@ -30,6 +33,13 @@ pub struct Dataset {
     /// What was skipped or assumed while reading.
     pub(super) notes: Vec<String>,
     pub(super) files: Vec<PathBuf>,
+    pub(super) safeguards: Safeguards,
+    /// The sets of 0/1 features that each spell one nominal feature.
+    pub(super) dummies: Vec<Dummies>,
+    /// Found when first needed: each takes a pass over every cell.
+    pub(super) repeats: OnceLock<Repeats>,
+    pub(super) resampling: OnceLock<Option<String>>,
+    pub(super) encoded_width: OnceLock<usize>,
 }
 
 /// A split that comes with the data.
@@ -68,7 +78,7 @@ impl Dataset {
         let feature = |column| Column::numeric(format!("x{}", column + 1), x.column(column).to_vec());
         let target = Column::numeric("class".into(), classes.labels.iter().map(|&label| label as f64).collect());
         let target = Column { levels: Some(classes.names.clone()), ..target };
-        Ok(Self {
+        let dataset = Self {
             name: name.to_owned(),
             format: Format::Arrays,
             has_header: true,
@@ -79,7 +89,24 @@ impl Dataset {
             given: Given::Nothing,
             notes: Vec::new(),
             files: Vec::new(),
-        })
+            safeguards: Safeguards::default(),
+            dummies: Vec::new(),
+            repeats: OnceLock::new(),
+            resampling: OnceLock::new(),
+            encoded_width: OnceLock::new(),
+        };
+        Ok(dataset.with_dummies_joined())
+    }
+
+    pub(super) fn with_dummies_joined(mut self) -> Self {
+        if self.safeguards.join_dummies {
+            self.dummies = dummies::find(&self.features().collect::<Vec<_>>());
+        }
+        self
+    }
+
+    pub(super) fn repeats(&self) -> &Repeats {
+        self.repeats.get_or_init(|| Repeats::find(self))
     }
 
     /// The name that results go by.
@@ -112,24 +139,29 @@ impl Dataset {
         self.file_rows[index] as usize
     }
 
-    /// The number of numeric features.
+    /// The number of numeric features, dummies aside.
     pub fn numeric_count(&self) -> usize {
-        self.features().filter(|column| column.levels.is_none()).count()
+        self.features_but_dummies().filter(|column| column.levels.is_none()).count()
     }
 
-    /// The number of nominal features.
+    /// The number of nominal features. A set of dummies is one.
     pub fn nominal_count(&self) -> usize {
-        self.features().count() - self.numeric_count()
+        self.features_but_dummies().filter(|column| column.levels.is_some()).count() + self.dummies.len()
     }
 
     /// The most columns that a split can have after encoding.
     pub fn encoded_width(&self) -> usize {
-        self.features().map(|column| column.levels.as_ref().map_or(1, Vec::len)).sum()
+        let width = |column: &Column| {
+            let has_indicator = self.safeguards.indicate_missing && column.values.iter().any(|value| value.is_nan());
+            column.levels.as_ref().map_or(1, Vec::len) + usize::from(has_indicator)
+        };
+        let dummies = self.dummies.iter().map(|set| set.members.len() + usize::from(set.has_baseline));
+        *self.encoded_width.get_or_init(|| self.features_but_dummies().map(width).chain(dummies).sum())
     }
 
-    /// What was skipped or assumed while reading. [`summary`](Self::summary) has these and the costlier warnings.
-    pub fn notes(&self) -> &[String] {
-        &self.notes
+    fn features_but_dummies(&self) -> impl Iterator<Item = &Column> {
+        let members: HashSet<usize> = self.dummies.iter().flat_map(|set| set.members.iter().copied()).collect();
+        self.features().enumerate().filter(move |(position, _)| !members.contains(position)).map(|(_, column)| column)
     }
 
     /// A digest of everything in the data that can change a result.
@@ -153,10 +185,23 @@ impl Dataset {
             Given::TestFrom(row) => add(&row.to_le_bytes()),
             Given::Folds(_, folds) => add(bytemuck::cast_slice(folds)),
         }
+        let has_missing = || self.features().any(|column| column.values.iter().any(|value| value.is_nan()));
+        for (applies, name) in [
+            (self.safeguards.indicate_missing && has_missing(), "missing cells are indicated"),
+            (!self.safeguards.clip, "new rows are not clipped"),
+            (self.repeats().first_copy.is_some(), "copies stay together"),
+        ] {
+            if applies {
+                add(name.as_bytes());
+            }
+        }
+        for set in &self.dummies {
+            add(bytemuck::cast_slice(&set.members));
+        }
         format!("{:032x}", hasher.digest128())
     }
 
-    /// One line that gives the shape, and the target column and positive class that were taken.
+    /// One line that gives the shape, and what was taken as the target, the positive class, copies and dummies.
     pub fn describe(&self) -> String {
         let task = match (self.classes(), self.class_sizes().as_slice()) {
             ([negative, positive], [many, few]) => {
@@ -170,7 +215,15 @@ impl Dataset {
             Given::TestFrom(first) => format!(", {} rows from the test file", rows - first),
             Given::Folds(count, _) => format!(", {count} given folds"),
         };
-        format!("{rows} rows × {features} features, target {target}, {task}{split}")
+        let mut line = format!("{rows} rows × {features} features, target {target}, {task}{split}");
+        if let Some(repeats) = self.repeats().describe(self.safeguards.duplicates) {
+            line += &format!("; {repeats}");
+        }
+        if !self.dummies.is_empty() {
+            let columns: usize = self.dummies.iter().map(|set| set.members.len()).sum();
+            line += &format!("; {columns} one-hot columns are taken as {} nominal", self.dummies.len());
+        }
+        line
     }
 
     pub(super) fn features(&self) -> impl Iterator<Item = &Column> + Clone {

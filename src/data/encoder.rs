@@ -1,11 +1,17 @@
 //! Imputing, one-hot encoding and scaling, fitted on training rows.
 
-use std::ops::Range;
+use std::{collections::HashMap, ops::Range};
 
 use ndarray::Array2;
 use rayon::prelude::*;
 
-use super::column::Column;
+use super::{
+    Layout,
+    column::Column,
+    dummies::Dummies,
+    layout::{IndicatedFeature, MissingIndicator},
+    options::Safeguards,
+};
 use crate::numeric::first_largest;
 
 /// How numeric features are scaled, as scikit-learn's scalers do it.
@@ -37,59 +43,154 @@ impl Scale {
     }
 }
 
+/// Less work than this is not worth handing to another thread.
+const PARALLEL_CELLS: usize = 1 << 16;
+
 /// What was learned from a split's training rows to turn a data set's columns into a matrix, and back.
 #[derive(Debug, Clone)]
 pub struct Encoder {
-    /// For each feature, its first column in the matrix.
-    features: Vec<(usize, Coding)>,
+    /// One per feature.
+    codings: Vec<Coding>,
+    /// The matrix columns of each nominal feature, and of each set of dummies.
+    nominal: Vec<Range<usize>>,
+    /// Those blocks of `nominal` whose last column stands for rows with no dummy set.
+    with_baseline: Vec<Range<usize>>,
     width: usize,
+    clip: bool,
 }
 
 #[derive(Debug, Clone)]
 enum Coding {
-    Number {
-        fill: f64,
-        centre: f64,
-        spread: f64,
-    },
-    /// `seen` lists the levels that have a column, and `slots` gives each level's.
-    OneHot {
-        fill: usize,
-        seen: Vec<usize>,
-        slots: Vec<Option<usize>>,
-    },
+    Number(NumberCoding),
+    OneHot(OneHotCoding),
+    /// A 0/1 column that is one category of a nominal feature. It has no matrix column if no training row has it set.
+    Dummy(Option<usize>),
+}
+
+#[derive(Debug, Clone, Default)]
+struct NumberCoding {
+    column: usize,
+    indicator: Option<usize>,
+    has_missing: bool,
+    fill: f64,
+    centre: f64,
+    spread: f64,
+    least: f64,
+    greatest: f64,
+}
+
+#[derive(Debug, Clone)]
+struct OneHotCoding {
+    start: usize,
+    /// The levels that have a column, and each level's place among them.
+    seen: Vec<usize>,
+    slots: Vec<Option<usize>>,
+    /// The place that a missing cell takes: that of the commonest level, or one after all the levels.
+    missing_slot: usize,
+    has_indicator: bool,
 }
 
 impl Encoder {
-    pub(super) fn fit(columns: &[&Column], rows: &[u32], scale: Scale) -> Self {
+    /// Features keep their order in the matrix. The indicators of missing numbers follow them all.
+    pub(super) fn fit(
+        columns: &[&Column],
+        dummies: &[Dummies],
+        rows: &[u32],
+        scale: Scale,
+        safeguards: Safeguards,
+    ) -> Self {
         let fit = |column: &&Column| {
             let values = rows.iter().map(|&row| column.values[row as usize]).collect();
             match &column.levels {
-                Some(levels) => fit_levels(values, levels.len()),
-                None => fit_numbers(values, scale),
+                Some(levels) => Coding::OneHot(OneHotCoding::fit(values, levels.len(), safeguards.indicate_missing)),
+                None => Coding::Number(NumberCoding::fit(values, scale)),
             }
         };
-        let codings: Vec<Coding> =
-            columns.par_iter().with_min_len(PARALLEL_CELLS / rows.len().max(1)).map(fit).collect();
-        let (mut features, mut width) = (Vec::new(), 0);
-        for coding in codings {
-            let start = width;
-            width += if let Coding::OneHot { seen, .. } = &coding { seen.len() } else { 1 };
-            features.push((start, coding));
+        let codings = columns.par_iter().with_min_len(PARALLEL_CELLS / rows.len().max(1)).map(fit).collect();
+        let mut encoder =
+            Self { codings, nominal: Vec::new(), with_baseline: Vec::new(), width: 0, clip: safeguards.clip };
+
+        let starting_at: HashMap<usize, &Dummies> = dummies.iter().map(|set| (set.members[0], set)).collect();
+        for feature in 0..columns.len() {
+            if let Some(set) = starting_at.get(&feature) {
+                encoder.place_dummies(set, columns, rows);
+            }
+            let start = encoder.width;
+            match &mut encoder.codings[feature] {
+                Coding::Number(number) => {
+                    number.column = start;
+                    encoder.width += 1;
+                }
+                Coding::OneHot(one_hot) => {
+                    one_hot.start = start;
+                    encoder.width += one_hot.seen.len() + usize::from(one_hot.has_indicator);
+                    encoder.nominal.push(start..encoder.width);
+                }
+                Coding::Dummy(_) => {}
+            }
         }
-        Self { features, width }
+        for coding in &mut encoder.codings {
+            if let Coding::Number(number) = coding
+                && number.has_missing
+                && safeguards.indicate_missing
+            {
+                number.indicator = Some(encoder.width);
+                encoder.width += 1;
+            }
+        }
+        encoder
+    }
+
+    fn place_dummies(&mut self, set: &Dummies, columns: &[&Column], rows: &[u32]) {
+        let start = self.width;
+        let mut rows_with_one = 0;
+        for &member in &set.members {
+            let count = rows.iter().filter(|&&row| columns[member].values[row as usize] == 1.0).count();
+            self.codings[member] = Coding::Dummy((count > 0).then_some(self.width));
+            self.width += usize::from(count > 0);
+            rows_with_one += count;
+        }
+        if rows_with_one < rows.len() {
+            self.width += 1;
+            self.with_baseline.push(start..self.width);
+        }
+        self.nominal.push(start..self.width);
     }
 
     pub(super) fn width(&self) -> usize {
         self.width
     }
 
-    pub(super) fn nominal_blocks(&self) -> Vec<Range<usize>> {
-        let block = |(start, coding): &(usize, Coding)| match coding {
-            Coding::OneHot { seen, .. } => Some(*start..start + seen.len()),
-            Coding::Number { .. } => None,
+    pub(super) fn layout(&self, classes: Vec<String>) -> Layout {
+        let mut layout = Layout {
+            classes,
+            width: self.width,
+            nominal: self.nominal.clone(),
+            indicators: Vec::new(),
+            least: vec![0.0; self.width],
+            greatest: vec![1.0; self.width],
         };
-        self.features.iter().filter_map(block).collect()
+        for coding in &self.codings {
+            match coding {
+                Coding::Number(number) => {
+                    let (least, greatest) = number.allowed(self.clip);
+                    layout.least[number.column] = number.scaled(least);
+                    layout.greatest[number.column] = number.scaled(greatest);
+                    if let Some(column) = number.indicator {
+                        let feature =
+                            IndicatedFeature::Numeric { column: number.column, fill: number.scaled(number.fill) };
+                        layout.indicators.push(MissingIndicator { column, feature });
+                    }
+                }
+                Coding::OneHot(one_hot) if one_hot.has_indicator => {
+                    let column = one_hot.start + one_hot.missing_slot;
+                    let feature = IndicatedFeature::Nominal { columns: one_hot.start..column + 1 };
+                    layout.indicators.push(MissingIndicator { column, feature });
+                }
+                Coding::OneHot(_) | Coding::Dummy(_) => {}
+            }
+        }
+        layout
     }
 
     pub(super) fn encode(&self, columns: &[&Column], rows: &[u32]) -> Array2<f64> {
@@ -99,74 +200,149 @@ impl Encoder {
         let mut values = vec![0.0; rows.len() * self.width];
         let blocks = values.par_chunks_mut(BLOCK_ROWS * width).zip(rows.par_chunks(BLOCK_ROWS));
         blocks.with_min_len(PARALLEL_CELLS / (BLOCK_ROWS * width)).for_each(|(block, rows)| {
-            for (column, (start, coding)) in columns.iter().zip(&self.features) {
-                let cells = block.chunks_exact_mut(width).zip(rows.iter().map(|&row| column.values[row as usize]));
-                match coding {
-                    Coding::Number { fill, centre, spread } => cells.for_each(|(out, value)| {
-                        out[*start] = (if value.is_nan() { *fill } else { value } - centre) / spread;
-                    }),
-                    Coding::OneHot { fill, slots, .. } => cells.for_each(|(out, level)| {
-                        if let Some(Some(slot)) = slots.get(if level.is_nan() { *fill } else { level as usize }) {
-                            out[start + slot] = 1.0;
-                        }
-                    }),
+            for (column, coding) in columns.iter().zip(&self.codings) {
+                let values = rows.iter().map(|&row| column.values[row as usize]);
+                coding.encode(block.chunks_exact_mut(width).zip(values));
+            }
+            for set in &self.with_baseline {
+                for row in block.chunks_exact_mut(width) {
+                    row[set.end - 1] = 1.0 - row[set.clone()].iter().sum::<f64>();
                 }
             }
         });
         Array2::from_shape_vec((rows.len(), self.width), values).expect("each row has the full width")
     }
 
+    /// Whether a numeric feature's value is clear of the ends of its range by more than rounding.
+    pub(super) fn is_well_within_range(&self, feature: usize, value: f64) -> bool {
+        let Coding::Number(number) = &self.codings[feature] else { return false };
+        let ((least, greatest), margin) = (number.allowed(self.clip), value.abs() * 1e-12);
+        least < value - margin && value + margin < greatest
+    }
+
     /// A feature of an encoded row, in its column's units. A value that was copied from `source` comes back exactly.
     pub(super) fn decode(&self, feature: usize, row: &[f64], source: f64) -> f64 {
-        match &self.features[feature] {
-            (start, Coding::Number { centre, spread, .. }) if (source - centre) / spread == row[*start] => source,
-            (start, Coding::Number { centre, spread, .. }) => row[*start] * spread + centre,
-            (start, Coding::OneHot { seen, .. }) => {
-                let strongest = first_largest(row[*start..][..seen.len()].iter().copied());
-                seen.get(strongest).map_or(f64::NAN, |&level| level as f64)
+        match &self.codings[feature] {
+            Coding::Number(number) if number.indicator.is_some_and(|column| row[column] == 1.0) => f64::NAN,
+            Coding::Number(number) if number.scaled(source) == row[number.column] => source,
+            Coding::Number(number) => number.unscaled(row[number.column], self.clip),
+            Coding::OneHot(one_hot) => {
+                let categories = &row[one_hot.start..][..one_hot.seen.len() + usize::from(one_hot.has_indicator)];
+                let strongest = first_largest(categories.iter().copied());
+                one_hot.seen.get(strongest).map_or(f64::NAN, |&level| level as f64)
+            }
+            Coding::Dummy(column) => column.map_or(0.0, |column| row[column]),
+        }
+    }
+}
+
+impl Coding {
+    /// Writes each value into its row, which starts as zeros.
+    fn encode<'a>(&self, cells: impl Iterator<Item = (&'a mut [f64], f64)>) {
+        match self {
+            Self::Number(number) => {
+                for (row, value) in cells {
+                    row[number.column] = number.scaled(if value.is_nan() { number.fill } else { value });
+                    if let Some(indicator) = number.indicator {
+                        row[indicator] = f64::from(value.is_nan());
+                    }
+                }
+            }
+            Self::OneHot(one_hot) => {
+                for (row, level) in cells {
+                    if let Some(slot) = one_hot.slot_of(level) {
+                        row[one_hot.start + slot] = 1.0;
+                    }
+                }
+            }
+            Self::Dummy(Some(column)) => {
+                for (row, value) in cells {
+                    row[*column] = value;
+                }
+            }
+            Self::Dummy(None) => {}
+        }
+    }
+}
+
+impl OneHotCoding {
+    fn fit(values: Vec<f64>, levels: usize, indicate_missing: bool) -> Self {
+        let mut counts = vec![0.0; levels];
+        for &level in values.iter().filter(|level| !level.is_nan()) {
+            counts[level as usize] += 1.0;
+        }
+        let seen: Vec<usize> = (0..levels).filter(|&level| counts[level] > 0.0).collect();
+        let mut slots = vec![None; levels];
+        for (slot, &level) in seen.iter().enumerate() {
+            slots[level] = Some(slot);
+        }
+        let has_indicator = seen.is_empty() || (indicate_missing && values.iter().any(|level| level.is_nan()));
+        let missing_slot = if has_indicator { seen.len() } else { first_largest(seen.iter().map(|&l| counts[l])) };
+        Self { start: 0, seen, slots, missing_slot, has_indicator }
+    }
+
+    /// A level that the training rows lack has none.
+    fn slot_of(&self, level: f64) -> Option<usize> {
+        if level.is_nan() { Some(self.missing_slot) } else { self.slots.get(level as usize).copied().flatten() }
+    }
+}
+
+impl NumberCoding {
+    fn fit(mut values: Vec<f64>, scale: Scale) -> Self {
+        let (mut count, mut sum, mut least, mut greatest) = (0, 0.0, f64::INFINITY, f64::NEG_INFINITY);
+        for &value in values.iter().filter(|value| !value.is_nan()) {
+            count += 1;
+            sum += value;
+            least = if value < least { value } else { least };
+            greatest = if value > greatest { value } else { greatest };
+        }
+        let has_missing = count < values.len();
+        if least >= greatest {
+            // A sum of equal values rounds, so a constant is taken as it stands.
+            let fill = if count == 0 { 0.0 } else { least };
+            let centre = if scale == Scale::None { 0.0 } else { fill };
+            return Self { has_missing, fill, centre, spread: 1.0, least: fill, greatest: fill, ..Self::default() };
+        }
+        let mean = sum / count as f64;
+        if has_missing {
+            for value in values.iter_mut().filter(|value| value.is_nan()) {
+                *value = mean;
             }
         }
+        let (centre, spread) = match scale {
+            Scale::Standard => {
+                (mean, (values.iter().map(|v| (v - mean).powi(2)).sum::<f64>() / values.len() as f64).sqrt())
+            }
+            Scale::MinMax => (least, greatest - least),
+            Scale::Robust => (quantile(&mut values, 0.5), quantile(&mut values, 0.75) - quantile(&mut values, 0.25)),
+            Scale::None => (0.0, 1.0),
+        };
+        // A spread that is only rounding error would blow noise up to the size of a feature.
+        let is_noise = spread <= 10.0 * f64::EPSILON * centre.abs() || spread < 1e-150;
+        let spread = if is_noise { 1.0 } else { spread };
+        Self { has_missing, fill: mean, centre, spread, least, greatest, ..Self::default() }
     }
-}
 
-/// Less work than this is not worth handing to another thread.
-const PARALLEL_CELLS: usize = 1 << 16;
+    fn scaled(&self, value: f64) -> f64 {
+        (value - self.centre) / self.spread
+    }
 
-fn fit_levels(values: Vec<f64>, levels: usize) -> Coding {
-    let mut counts = vec![0.0; levels];
-    values.into_iter().filter(|level| !level.is_nan()).for_each(|level| counts[level as usize] += 1.0);
-    let seen: Vec<usize> = (0..levels).filter(|&level| counts[level] > 0.0).collect();
-    let mut slots = vec![None; levels];
-    seen.iter().enumerate().for_each(|(slot, &level)| slots[level] = Some(slot));
-    Coding::OneHot { fill: first_largest(counts), seen, slots }
-}
-
-fn fit_numbers(mut values: Vec<f64>, scale: Scale) -> Coding {
-    let (mut count, mut sum, mut low, mut high) = (0, 0.0, f64::INFINITY, f64::NEG_INFINITY);
-    for &value in values.iter().filter(|value| !value.is_nan()) {
-        (count, sum) = (count + 1, sum + value);
-        (low, high) = (if value < low { value } else { low }, if value > high { value } else { high });
-    }
-    if low >= high {
-        // A sum of equal values rounds, so a constant is taken as it stands.
-        let fill = if count == 0 { 0.0 } else { low };
-        return Coding::Number { fill, centre: if scale == Scale::None { 0.0 } else { fill }, spread: 1.0 };
-    }
-    let mean = sum / count as f64;
-    if count < values.len() {
-        values.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = mean);
-    }
-    let (centre, spread) = match scale {
-        Scale::Standard => {
-            (mean, (values.iter().map(|v| (v - mean).powi(2)).sum::<f64>() / values.len() as f64).sqrt())
+    /// The ends of the range come back exactly.
+    fn unscaled(&self, scaled: f64, clip: bool) -> f64 {
+        let (least, greatest) = self.allowed(clip);
+        if scaled <= self.scaled(least) {
+            least
+        } else if scaled >= self.scaled(greatest) {
+            greatest
+        } else {
+            (scaled * self.spread + self.centre).clamp(least, greatest)
         }
-        Scale::MinMax => (low, high - low),
-        Scale::Robust => (quantile(&mut values, 0.5), quantile(&mut values, 0.75) - quantile(&mut values, 0.25)),
-        Scale::None => (0.0, 1.0),
-    };
-    // A spread that is only rounding error would blow noise up to the size of a feature.
-    let is_noise = spread <= 10.0 * f64::EPSILON * centre.abs() || spread < 1e-150;
-    Coding::Number { fill: mean, centre, spread: if is_noise { 1.0 } else { spread } }
+    }
+
+    /// The range of a new row's value. A constant stays so even where nothing else is clipped.
+    fn allowed(&self, clip: bool) -> (f64, f64) {
+        if clip || self.least == self.greatest { (self.least, self.greatest) } else { (f64::MIN, f64::MAX) }
+    }
 }
 
 /// With linear interpolation, as NumPy's default.

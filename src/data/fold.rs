@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ndarray::{Array2, ArrayView2};
 
-use super::{Dataset, Encoder, Layout, Origin, Scale, Split, Training, Validation, limits};
+use super::{Dataset, Encoder, Origin, Scale, Split, Training, Validation, limits};
 use crate::Result;
 
 /// The sides of a split, encoded and scaled by what its training rows alone show.
@@ -49,14 +49,13 @@ impl Dataset {
     /// Fits imputation, encoding and scaling on the split's training rows, and applies them to every side.
     pub fn prepare(&self, split: &Split, scale: Scale) -> Result<Fold> {
         let columns: Vec<_> = self.features().collect();
-        let encoder = Encoder::fit(&columns, &split.training, scale);
+        let encoder = Encoder::fit(&columns, &self.dummies, &split.training, scale, self.safeguards);
         let rows = split.training.len() + split.validation.len() + split.test.len();
         limits::check_dense(rows, encoder.width()).map_err(|error| error.at(&self.name))?;
         let x = |rows: &[u32]| encoder.encode(&columns, rows);
         let labels = |rows: &[u32]| rows.iter().map(|&row| self.labels()[row as usize]).collect();
 
-        let layout =
-            Layout { classes: self.classes().to_vec(), width: encoder.width(), nominal: encoder.nominal_blocks() };
+        let layout = encoder.layout(self.classes().to_vec());
         let origins = split.training.iter().copied().map(Origin::Original).collect();
         let training = Training::new(x(&split.training), labels(&split.training), origins, Arc::new(layout));
         let validation = (!split.validation.is_empty())

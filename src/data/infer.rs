@@ -37,11 +37,8 @@ pub(super) fn settle(raw: RawColumn, place: &(dyn Fn(usize) -> String + Sync)) -
         let row = (0..raw.cells.stored.len()).find(|&row| raw.cells.word_at(row) == Some(word));
         refuse(row.unwrap_or(0), &raw.cells.words[word], problem)
     };
-    // A text column with many different numbers in it is numeric, whatever its declared type.
     let is_number = |word: &usize| finite_number(&raw.cells.words[*word]).is_some_and(|v| v.abs() <= LARGEST_VALUE);
-    let is_numeric_text = raw.kind == Kind::Text
-        && raw.role == Role::Feature
-        && used().filter(is_number).count() > 20.max(used().count() / 2);
+    let is_numeric_text = raw.is_numeric_text();
     // Whole numbers such as 007 are stored as words for their spelling. `1.5` among decimal commas is a stray.
     let is_code = |word: &usize| !raw.cells.as_text && !raw.cells.words[*word].contains('.');
     let words: Vec<usize> = used().filter(|word| !((is_numeric_text || is_code(word)) && is_number(word))).collect();
@@ -72,7 +69,7 @@ pub(super) fn settle(raw: RawColumn, place: &(dyn Fn(usize) -> String + Sync)) -
     if raw.cells.stored.iter().any(|value| !value.is_nan()) {
         return Ok(Settled::Mixed);
     }
-    let is_declared_text = matches!(raw.kind, Kind::Text | Kind::Levels(_));
+    let is_declared_text = matches!(raw.kind, Kind::Text | Kind::NullableText | Kind::Levels(_));
     Ok(Settled::Typed(Column { is_declared_text, ..nominal(raw.name, raw.cells, &counts) }))
 }
 
@@ -144,30 +141,52 @@ fn has_unit(text: &str) -> bool {
 }
 
 fn numeric(raw: RawColumn) -> Column {
-    let mut column = Column::numeric(raw.name, raw.cells.stored);
-    if !raw.cells.words.is_empty() {
+    let (mut column, words) = with_missing_cells(raw.name, raw.cells);
+    if !words.is_empty() {
         for (row, value) in column.values.iter_mut().enumerate() {
             if let Cell::Word(word) = Cell::of(*value) {
-                *value = finite_number(&raw.cells.words[word]).unwrap_or(f64::NAN);
-                column.spellings.push((row as u32, raw.cells.words[word].clone()));
+                *value = finite_number(&words[word]).unwrap_or(f64::NAN);
+                column.spellings.push((row as u32, words[word].clone()));
             }
         }
     }
     column
 }
 
-fn nominal(name: String, mut cells: Cells, counts: &[usize]) -> Column {
+fn nominal(name: String, cells: Cells, counts: &[usize]) -> Column {
+    let (mut column, mut words) = with_missing_cells(name, cells);
     let used: Vec<usize> = (0..counts.len()).filter(|&word| counts[word] > 0).collect();
-    let order = natural_order(&used.iter().map(|&word| &cells.words[word]).collect::<Vec<_>>());
+    let order = natural_order(&used.iter().map(|&word| &words[word]).collect::<Vec<_>>());
     let (mut codes, mut levels) = (vec![f64::NAN; counts.len()], Vec::new());
     for word in order.into_iter().map(|position| used[position]) {
         codes[word] = levels.len() as f64;
-        levels.push(std::mem::take(&mut cells.words[word]));
+        levels.push(std::mem::take(&mut words[word]));
     }
-    for value in &mut cells.stored {
+    for value in &mut column.values {
         if let Cell::Word(word) = Cell::of(*value) {
             *value = codes[word];
         }
     }
-    Column { levels: Some(levels), ..Column::numeric(name, cells.stored) }
+    Column { levels: Some(levels), ..column }
+}
+
+/// A column whose missing cells are plain NaN, with their spellings noted, and the words that its other cells hold.
+fn with_missing_cells(name: String, cells: Cells) -> (Column, Vec<String>) {
+    let mut column = Column { padding: cells.padding, ..Column::numeric(name, cells.stored) };
+    let Some(first) = cells.is_missing_word.iter().position(|&is_missing| is_missing) else {
+        return (column, cells.words);
+    };
+    column.missing.usual.clone_from(&cells.words[first]);
+    for (row, value) in (0..).zip(&mut column.values) {
+        let spelling = match Cell::of(*value) {
+            Cell::Word(word) if cells.is_missing_word[word] => cells.words[word].as_str(),
+            Cell::Missing => "",
+            Cell::Word(_) | Cell::Number => continue,
+        };
+        *value = f64::NAN;
+        if spelling != column.missing.usual {
+            column.missing.others.push((row, spelling.to_owned()));
+        }
+    }
+    (column, cells.words)
 }

@@ -1,6 +1,9 @@
 //! From a source and its options to a data set.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::OnceLock,
+};
 
 use bytes::Bytes;
 use rayon::prelude::*;
@@ -139,6 +142,9 @@ impl Inputs {
     fn attempt(&self, request: &Request, seed: Seed) -> Result<Result<Dataset, Vec<usize>>> {
         let options = request.options;
         let (mut table, ends) = self.read(request)?;
+        for column in &mut table.columns {
+            column.mark_missing_words(&options.missing);
+        }
         let lines = std::mem::take(&mut table.lines);
         let part_of = |file_row: u32| ends.partition_point(|&end| end <= file_row as usize);
         let place =
@@ -214,7 +220,7 @@ impl Inputs {
             return Err(in_file(Error::input("no column is left to be a feature")));
         }
         let (name, format) = (options.name.clone().unwrap_or_else(|| self.name.clone()), table.format);
-        Ok(Ok(Dataset {
+        let dataset = Dataset {
             name,
             format,
             has_header,
@@ -225,7 +231,13 @@ impl Inputs {
             given,
             notes,
             files: self.files(),
-        }))
+            safeguards: options.safeguards,
+            dummies: Vec::new(),
+            repeats: OnceLock::new(),
+            resampling: OnceLock::new(),
+            encoded_width: OnceLock::new(),
+        };
+        Ok(Ok(dataset.with_dummies_joined()))
     }
 
     fn files(&self) -> Vec<PathBuf> {

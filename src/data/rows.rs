@@ -1,6 +1,6 @@
 //! The rows that methods learn from. Only this module can make them from a table, so test rows cannot get in.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use ndarray::{Array2, ArrayView2};
 
@@ -28,7 +28,6 @@ struct Rows {
     origins: Vec<Origin>,
     layout: Arc<Layout>,
     members: Vec<Vec<usize>>,
-    constants: OnceLock<Vec<(usize, f64)>>,
     neighbours: NeighbourCache,
 }
 
@@ -45,15 +44,7 @@ impl Training {
         let mut members = vec![Vec::new(); layout.classes.len()];
         labels.iter().enumerate().for_each(|(row, &label)| members[label].push(row));
         Self {
-            rows: Arc::new(Rows {
-                x,
-                labels,
-                origins,
-                layout,
-                members,
-                constants: OnceLock::new(),
-                neighbours: NeighbourCache::default(),
-            }),
+            rows: Arc::new(Rows { x, labels, origins, layout, members, neighbours: NeighbourCache::default() }),
             weights: None,
         }
     }
@@ -153,7 +144,7 @@ impl Training {
     /// The positions of the rows, dealt into `count` parts that each get their share of every class.
     pub(crate) fn stratified_parts(&self, count: usize, seed: crate::numeric::Seed) -> Vec<Vec<usize>> {
         let (positions, mut parts) = (Vec::from_iter(0..self.len() as u32), vec![Vec::new(); count]);
-        let dealt = super::stratify::Units::new(&positions, self.labels(), self.class_count(), None).folds(count, seed);
+        let dealt = super::stratify::Units::new(&positions, self.labels(), self.class_count()).folds(count, seed);
         dealt.into_iter().enumerate().for_each(|(position, part)| parts[part as usize].push(position));
         parts
     }
@@ -173,11 +164,13 @@ impl Training {
         Batch::with_capacity(self.width(), if is_large { count + self.len() } else { count })
     }
 
-    /// The rows at `kept`, then each `(class, batch)`. A new row takes the mean weight of its class, holds one
-    /// category per nominal feature, and keeps constant columns exactly.
+    /// The rows at `kept`, then each `(class, batch)`. A new row takes the mean weight of its class. It is made
+    /// valid: missing where its parent is, with one category per nominal feature, and within each column's range.
     pub fn rebuilt(&self, kept: &[usize], mut batches: Vec<(usize, Batch)>) -> Result<Self> {
         let total = kept.len() + batches.iter().map(|(_, batch)| batch.len()).sum::<usize>();
-        batches.iter_mut().try_for_each(|(_, batch)| self.conform(batch))?;
+        for (class, batch) in &mut batches {
+            self.conform(*class, batch)?;
+        }
         // The first batch's buffer becomes the result, so a batch from `new_batch` is never held twice.
         let mut parts = batches.iter_mut().map(|(_, batch)| batch.take_values());
         let mut values = parts.next().unwrap_or_default();
@@ -213,40 +206,8 @@ impl Training {
         self.rebuilt(&(0..self.len()).collect::<Vec<_>>(), batches)
     }
 
-    /// Checks new rows, snaps each nominal feature to its strongest category, and restores constant columns.
-    pub(crate) fn conform(&self, batch: &mut Batch) -> Result<()> {
-        let mut x = batch.x_mut();
-        if x.ncols() != self.width() {
-            return Err(Error::failed(format!("new rows have {} features, not {}", x.ncols(), self.width())));
-        }
-        let values = x.as_slice_mut().expect("a batch is in row-major order");
-        if !values.iter().fold(true, |finite, value| finite & value.is_finite()) {
-            return Err(Error::failed("a new row holds a value that is not finite"));
-        }
-        let constants = self.rows.constants.get_or_init(|| self.constant_columns());
-        for row in values.chunks_exact_mut(self.width().max(1)) {
-            constants.iter().for_each(|&(column, value)| row[column] = value);
-            for block in self.layout().nominal.iter().filter(|block| !block.is_empty()) {
-                let categories = &mut row[block.clone()];
-                let strongest = crate::numeric::first_largest(categories.iter().copied());
-                categories.fill(0.0);
-                categories[strongest] = 1.0;
-            }
-        }
-        Ok(())
-    }
-
     pub(super) fn neighbour_cache(&self) -> &NeighbourCache {
         &self.rows.neighbours
-    }
-
-    fn constant_columns(&self) -> Vec<(usize, f64)> {
-        let columns = self.rows.x.columns().into_iter().enumerate();
-        columns
-            .filter_map(|(j, column)| {
-                column.first().filter(|&first| column.iter().all(|v| v == first)).map(|&v| (j, v))
-            })
-            .collect()
     }
 }
 
@@ -259,7 +220,9 @@ impl Training {
 
     pub(crate) fn mixed_for_test(x: Array2<f64>, labels: &[usize], nominal: Vec<std::ops::Range<usize>>) -> Self {
         let classes = (0..=labels.iter().copied().max().unwrap_or(0).max(1)).map(|c| c.to_string()).collect();
-        let layout = Arc::new(Layout { classes, width: x.ncols(), nominal });
+        let least = x.fold_axis(ndarray::Axis(0), f64::INFINITY, |a, b| a.min(*b)).to_vec();
+        let greatest = x.fold_axis(ndarray::Axis(0), f64::NEG_INFINITY, |a, b| a.max(*b)).to_vec();
+        let layout = Arc::new(Layout { classes, width: x.ncols(), nominal, indicators: Vec::new(), least, greatest });
         let origins = (0..labels.len() as u32).map(Origin::Original).collect();
         Self::new(x.as_standard_layout().into_owned(), labels.to_vec(), origins, layout)
     }

@@ -3,6 +3,8 @@
 use super::{Dataset, column::quoted, dataset::Given, limits, roles::Role, stratify::Units};
 use crate::{Error, Result, numeric::Seed};
 
+const SPLIT_COPIES: &str = "; if equal rows are separate observations, set `duplicates: split` (--duplicates)";
+
 /// How rows are split. A data set that brings its own test file or folds keeps them.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Protocol {
@@ -30,16 +32,6 @@ pub struct Split {
     pub(super) test: Vec<u32>,
 }
 
-impl Split {
-    /// Tests on those of `rows` whose part is `tested`, and trains on the others.
-    fn testing(rows: &[u32], parts: &[u32], tested: usize) -> Self {
-        let side = |test| {
-            rows.iter().zip(parts).filter(|(_, part)| (**part as usize == tested) == test).map(|p| *p.0).collect()
-        };
-        Self { training: side(false), validation: Vec::new(), test: side(true) }
-    }
-}
-
 impl Dataset {
     /// The number of splits in one repeat, or why the protocol cannot be used on these rows.
     pub fn fold_count(&self, protocol: &Protocol) -> Result<usize> {
@@ -59,7 +51,7 @@ impl Dataset {
         self.check_supply(&units, folds, "inner folds of the training rows")?;
         let parts = units.folds(folds, seed);
         let inner =
-            |fold| Split { validation: split.validation.clone(), ..Split::testing(&split.training, &parts, fold) };
+            |fold| Split { validation: split.validation.clone(), ..self.split_off(&split.training, &parts, fold) };
         Ok((0..folds).map(inner).collect())
     }
 
@@ -82,14 +74,14 @@ impl Dataset {
         let rows = self.whole().training;
         let mut splits = match (&self.given, protocol.holdout) {
             (Given::TestFrom(first), _) => {
-                let (training, test) = rows.split_at(*first);
-                vec![Split { training: training.to_vec(), validation: Vec::new(), test: test.to_vec() }]
+                let parts: Vec<u32> = (0..rows.len()).map(|row| u32::from(row >= *first)).collect();
+                vec![self.split_off(&rows, &parts, 1)]
             }
             (Given::Folds(count, folds), _) => {
                 if !(2..=100).contains(count) {
                     return Err(Error::input(format!("the `fold` column gives {count} folds; it must give 2 to 100")));
                 }
-                (0..*count).map(|fold| Split::testing(&rows, folds, fold)).collect()
+                (0..*count).map(|fold| self.split_off(&rows, folds, fold)).collect()
             }
             (Given::Nothing, Some(share)) => vec![self.set_aside(&rows, share, "holdout", seed)?],
             (Given::Nothing, None) => {
@@ -99,7 +91,7 @@ impl Dataset {
                 let units = self.units(&rows);
                 self.check_supply(&units, protocol.folds, &format!("{} folds", protocol.folds))?;
                 let parts = units.folds(protocol.folds, seed);
-                (0..protocol.folds).map(|fold| Split::testing(&rows, &parts, fold)).collect()
+                (0..protocol.folds).map(|fold| self.split_off(&rows, &parts, fold)).collect()
             }
         };
         for (fold, split) in splits.iter_mut().enumerate() {
@@ -119,12 +111,34 @@ impl Dataset {
         }
         let units = self.units(rows);
         self.check_supply(&units, 2, &format!("both sides of the `{key}` split"))?;
-        Ok(Split::testing(rows, &units.set_aside(share, seed), 1))
+        Ok(self.split_off(rows, &units.set_aside(share, seed), 1))
     }
 
+    /// Tests on those of `rows` whose part is `tested`, and trains on the others. Groups and given splits can part
+    /// copies, and then a test row's copies are not trained on.
+    fn split_off(&self, rows: &[u32], parts: &[u32], tested: usize) -> Split {
+        let mut split = Split { training: Vec::new(), validation: Vec::new(), test: Vec::new() };
+        for (&row, &part) in rows.iter().zip(parts) {
+            if part as usize == tested { split.test.push(row) } else { split.training.push(row) }
+        }
+        if let Some(first_copy) = &self.repeats().first_copy {
+            let mut is_tested = vec![false; self.len()];
+            for &row in &split.test {
+                is_tested[first_copy[row as usize] as usize] = true;
+            }
+            split.training.retain(|&row| !is_tested[first_copy[row as usize] as usize]);
+        }
+        split
+    }
+
+    /// What is dealt whole: the user's groups, else sets of copies, else rows.
     fn units<'a>(&'a self, rows: &'a [u32]) -> Units<'a> {
-        let groups = self.column_with(Role::Group).map(|column| column.values.as_slice());
-        Units::new(rows, self.labels(), self.classes().len(), groups)
+        let units = Units::new(rows, self.labels(), self.classes().len());
+        match (self.column_with(Role::Group), &self.repeats().first_copy) {
+            (Some(groups), _) => units.grouped_by(|row| groups.values[row] as u32),
+            (None, Some(first_copy)) => units.grouped_by(|row| first_copy[row]),
+            (None, None) => units,
+        }
     }
 
     fn check_supply(&self, units: &Units, parts: usize, purpose: &str) -> Result<()> {
@@ -135,12 +149,16 @@ impl Dataset {
         let plural = if supply == 1 { "" } else { "s" };
         let has = match self.column_with(Role::Group) {
             Some(_) => format!("is in {supply} group{plural}"),
+            None if supply < units.size_of(class) => format!("has {supply} different row{plural}"),
             None => format!("has {supply} row{plural}"),
         };
-        let remedy = match supply {
+        let mut remedy = match supply {
             0 | 1 => "merge it into another class with `labels` (--labels), or add rows".to_owned(),
             _ => format!("set `folds: {supply}` or fewer in `protocol`"),
         };
+        if self.column_with(Role::Group).is_none() && units.size_of(class) >= parts {
+            remedy += SPLIT_COPIES;
+        }
         Err(Error::input(format!("class {} {has}, too few for {purpose}; {remedy}", quoted(&self.classes()[class]))))
     }
 
@@ -150,8 +168,9 @@ impl Dataset {
         split.training.iter().for_each(|&row| is_trained[self.labels()[row as usize]] = true);
         match is_trained.iter().position(|trained| !trained) {
             Some(class) => Err(Error::input(format!(
-                "fold {fold} has no training row of class {}; spread the class over more folds",
-                quoted(&self.classes()[class])
+                "fold {fold} has no training row of class {}; spread the class over more folds{}",
+                quoted(&self.classes()[class]),
+                if self.repeats().first_copy.is_some() { SPLIT_COPIES } else { "" }
             ))),
             None if split.test.is_empty() => Err(Error::input(format!("fold {fold} has no labelled test rows"))),
             None => Ok(()),

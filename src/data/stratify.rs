@@ -22,25 +22,34 @@ struct Group {
 }
 
 impl<'a> Units<'a> {
-    pub fn new(rows: &'a [u32], labels: &[usize], classes: usize, group_of: Option<&[f64]>) -> Self {
+    pub fn new(rows: &'a [u32], labels: &[usize], classes: usize) -> Self {
         let mut members = vec![Vec::new(); classes];
-        rows.iter().enumerate().for_each(|(position, &row)| members[labels[row as usize]].push(position));
-        let groups = group_of.map(|group_of| {
-            let mut groups: BTreeMap<u32, Group> = BTreeMap::new();
-            for (class, positions) in members.iter().enumerate() {
-                let share = 1.0 / positions.len() as f64;
-                for &position in positions {
-                    let group = groups.entry(group_of[rows[position] as usize] as u32).or_default();
-                    group.positions.push(position);
-                    match group.shares.last_mut() {
-                        Some((last, sum)) if *last == class => *sum += share,
-                        _ => group.shares.push((class, share)),
-                    }
+        for (position, &row) in rows.iter().enumerate() {
+            members[labels[row as usize]].push(position);
+        }
+        Self { rows, members, groups: None }
+    }
+
+    pub fn grouped_by(mut self, group_of: impl Fn(usize) -> u32) -> Self {
+        let mut groups: BTreeMap<u32, Group> = BTreeMap::new();
+        for (class, positions) in self.members.iter().enumerate() {
+            let share = 1.0 / positions.len() as f64;
+            for &position in positions {
+                let group = groups.entry(group_of(self.rows[position] as usize)).or_default();
+                group.positions.push(position);
+                match group.shares.last_mut() {
+                    Some((last, sum)) if *last == class => *sum += share,
+                    _ => group.shares.push((class, share)),
                 }
             }
-            groups.into_values().collect()
-        });
-        Self { rows, members, groups }
+        }
+        self.groups = Some(groups.into_values().collect());
+        self
+    }
+
+    /// The number of rows in `class`.
+    pub fn size_of(&self, class: usize) -> usize {
+        self.members[class].len()
     }
 
     /// The class that is in the fewest units, and their number.

@@ -88,7 +88,10 @@ impl Dataset {
             imbalance: *sizes.iter().max().unwrap_or(&1) as f64 / *sizes.iter().min().unwrap_or(&1) as f64,
             classes: self.classes().iter().cloned().zip(sizes).collect(),
             missing: features().map(|(column, _)| column.missing).sum(),
-            warnings: leaks.iter().map(Leak::to_string).chain(self.notes.clone()).chain(warnings::find(self)).collect(),
+            warnings: (leaks.iter().map(Leak::to_string).chain(self.resampling_warning()))
+                .chain(self.notes.clone())
+                .chain(warnings::find(self))
+                .collect(),
             leaks,
             columns,
         }

@@ -92,7 +92,7 @@ impl Selector {
             let size = self.rounds.select_batch.min(needed);
             let drawn = (self.rounds.candidates * needed).next_multiple_of(size);
             let mut candidates = generator.propose(drawn, kept.x(), &mut context.rng)?;
-            train.conform(&mut candidates)?;
+            train.conform(class, &mut candidates)?;
 
             // Some generators give their rows seed by seed, which would make each batch one row's offspring.
             let mut order: Vec<usize> = (0..candidates.len()).collect();

@@ -161,6 +161,7 @@ fn resample_command(spec: &Value, sampler: &Value, filter: &Value) -> Option<Str
     for (key, value) in
         changed.chain(data_flags.filter(|(key, _)| !["path", "shipped", "name", "test", "overrides"].contains(key)))
     {
+        let key = key.replace('_', "-");
         for value in value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice) {
             match text(value) {
                 value if value.starts_with('-') => words.push(format!("--{key}={value}")),

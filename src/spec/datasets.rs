@@ -1,9 +1,6 @@
 //! The `datasets` of a spec.
 
-use std::{
-    collections::BTreeMap,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
 
@@ -14,36 +11,18 @@ use super::{
 };
 use crate::{
     Registry,
-    data::{DatasetOptions, Source, expand, shipped},
+    data::{DATA_KEYS, DataKey, DatasetOptions, KeyKind, Source, expand, shipped},
     error::unknown,
     method::Method,
 };
 
-/// Each key of a data set, with its JSON Schema type and its meaning.
-pub(super) const KEYS: [(&str, &str, &str); 17] = [
-    ("path", "text", "A file, a folder or a pattern, relative to the spec."),
-    ("shipped", "text", "A data set that ships with the program."),
+/// The keys that only a spec has, each with its JSON Schema type and its meaning. The rest are [`DATA_KEYS`].
+pub(super) const SPEC_KEYS: [(&str, &str, &str); 4] = [
+    ("path", "string", "A file, a folder or a pattern, relative to the spec."),
+    ("shipped", "string", "A data set that ships with the program."),
     ("openml", "integer", "An OpenML data set's id."),
-    ("name", "text", "The name in results, in place of the file's."),
-    ("test", "text", "A file of test rows, for a fixed split."),
-    ("target", "text", "The class column's name or, if no column has that name, its number from 1."),
-    ("positive", "text", "The positive class. Of more than two, it is set against the rest."),
-    ("drop", "texts", "Columns that are not features."),
-    ("nominal", "texts", "Columns that hold categories, whatever they look like."),
-    ("missing", "texts", "Further words or numbers that mark a missing cell."),
-    ("group", "text", "A column whose equal values stay on one side of every split."),
-    ("fold", "text", "A column that gives each row's test fold."),
-    ("header", "boolean", "Whether the first row holds names."),
-    ("sheet", "text", "The sheet of a workbook."),
-    ("labels", "object", "{OLD: NEW} renames or merges classes."),
-    ("classes", "object", "{keep: {NAME: N}} keeps a seeded draw of N rows of a class."),
     ("overrides", "object", "{METHOD: {PARAMETER: VALUE}} changes parameters for this data set, but not labels."),
 ];
-
-/// What a data set's key means, as its flag's help.
-pub(crate) fn meaning(key: &str) -> &'static str {
-    KEYS.iter().find(|known| known.0 == key).expect("every data flag is a key").2.trim_end_matches('.')
-}
 
 /// One data set of a sweep.
 #[derive(Debug, Clone)]
@@ -80,20 +59,25 @@ pub(super) fn parse(
             used,
         );
     }
-    let fields = item.fields("{path: data.csv, target: class}", &KEYS.map(|key| key.0))?;
-    let options = options(&fields, base)?;
+    let names: Vec<&str> = SPEC_KEYS.iter().map(|key| key.0).chain(DATA_KEYS.iter().map(|key| key.name)).collect();
+    let fields = item.fields("{path: data.csv, target: class}", &names)?;
     let overrides = overrides(fields.get("overrides"), registry, used)?;
 
-    let mut written = Map::new();
-    for (key, kind, _) in KEYS {
+    let (mut options, mut written) = (DatasetOptions::default(), Map::new());
+    for (key, kind, _) in SPEC_KEYS {
         if let Some(node) = fields.get(key) {
-            written.insert(
-                key.into(),
-                if kind.starts_with("text") || key == "labels" { node.to_text_value() } else { node.to_value() },
-            );
+            written.insert(key.into(), if kind == "string" { node.to_text_value() } else { node.to_value() });
         }
     }
-    if let Some(test) = &options.test {
+    for key in &DATA_KEYS {
+        if let Some(node) = fields.get(key.name) {
+            let value = value_of(key, node);
+            key.set(&mut options, &value).map_err(|message| node.fault(message))?;
+            written.insert(key.name.into(), value);
+        }
+    }
+    if let Some(test) = &mut options.test {
+        *test = resolve(&test.to_string_lossy(), base);
         written["test"] = json!(test.to_string_lossy());
     }
     let entry = |source: Source| {
@@ -148,40 +132,13 @@ pub(super) fn resolve(path: &str, base: &Path) -> PathBuf {
     }
 }
 
-fn options(fields: &Fields, base: &Path) -> Parsed<DatasetOptions> {
-    Ok(DatasetOptions {
-        name: fields.text("name")?,
-        test: fields.text("test")?.map(|test| resolve(&test, base)),
-        target: fields.text("target")?,
-        positive: fields.text("positive")?,
-        drop: fields.texts("drop")?,
-        nominal: fields.texts("nominal")?,
-        missing: fields.texts("missing")?,
-        group: fields.text("group")?,
-        fold: fields.text("fold")?,
-        header: fields.parse("header")?,
-        sheet: fields.text("sheet")?,
-        labels: fields.get("labels").map(labels).transpose()?.unwrap_or_default(),
-        keep: fields.get("classes").map(kept).transpose()?.unwrap_or_default(),
-    })
+fn value_of(key: &DataKey, node: &Node) -> Value {
+    if matches!(key.kind, KeyKind::Boolean | KeyKind::Counts) { node.to_value() } else { node.to_text_value() }
 }
 
-fn labels(node: &Node) -> Parsed<BTreeMap<String, String>> {
-    node.pairs("{OLD: NEW}")?.iter().map(|(old, new)| Ok((old.text()?.to_owned(), new.text()?.to_owned()))).collect()
-}
-
-fn kept(node: &Node) -> Parsed<BTreeMap<String, usize>> {
-    Ok(node.fields("{keep: {NAME: 20}}", &["keep"])?.parse("keep")?.unwrap_or_default())
-}
-
-/// The value of `--labels`.
-pub(crate) fn labels_argument(yaml: &str) -> crate::Result<BTreeMap<String, String>> {
-    interpret_argument("labels", yaml, labels)
-}
-
-/// The value of `--classes`.
-pub(crate) fn classes_argument(yaml: &str) -> crate::Result<BTreeMap<String, usize>> {
-    interpret_argument("classes", yaml, kept)
+/// The value of a key whose flag takes YAML, such as `--labels '{a: b}'`.
+pub(crate) fn data_argument(key: &DataKey, yaml: &str) -> crate::Result<Value> {
+    interpret_argument(key.name, yaml, |node| Ok(value_of(key, node)))
 }
 
 fn overrides(node: Option<&Node>, registry: &Registry, used: &[Vec<&Entry>; 3]) -> Parsed<Overrides> {

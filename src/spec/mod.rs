@@ -12,7 +12,7 @@ mod schema;
 mod set;
 
 pub(crate) use cluster::Cluster;
-pub(crate) use datasets::{DatasetEntry, classes_argument, labels_argument, meaning};
+pub(crate) use datasets::{DatasetEntry, data_argument};
 pub(crate) use document::{from_yaml, to_yaml};
 pub use experiment::Spec;
 pub(crate) use grid::{Candidate, Choice, Choices, single_filter, single_sampler};

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Registry,
-    data::{Scale, shipped},
+    data::{DATA_KEYS, KeyKind, Scale, shipped},
     method::{Parameter, ParameterValue, Parameters},
     metrics::Metric,
     samplers::OnDegenerate,
@@ -83,16 +83,22 @@ fn object(parameters: &[Parameter], wrap: fn(Value) -> Value) -> Value {
 }
 
 fn dataset() -> Value {
-    let property = |&(key, kind, meaning): &(&str, &str, &str)| {
-        let mut schema = match kind {
-            "text" => text(),
-            "texts" => one_or_list(text()),
-            _ => json!({"type": kind}),
+    let mut properties = Map::new();
+    for (key, kind, meaning) in datasets::SPEC_KEYS {
+        properties.insert(key.into(), json!({"type": kind, "description": meaning}));
+    }
+    for key in &DATA_KEYS {
+        let mut schema = match key.kind {
+            KeyKind::Text => text(),
+            KeyKind::Texts => one_or_list(text()),
+            KeyKind::TextsOrOnly => json!({"anyOf": [one_or_list(text()), {"type": "object", "required": ["only"]}]}),
+            KeyKind::Boolean => bool::schema(),
+            KeyKind::OneOf(choices) => json!({"enum": choices}),
+            KeyKind::Renames | KeyKind::Counts => json!({"type": "object"}),
         };
-        schema["description"] = meaning.into();
-        (key.to_owned(), schema)
-    };
-    let properties: Map<_, _> = datasets::KEYS.iter().map(property).collect();
+        schema["description"] = key.meaning.into();
+        properties.insert(key.name.into(), schema);
+    }
     json!({"anyOf": [
         {"type": "string", "examples": shipped().iter().map(|set| set.name).collect::<Vec<_>>()},
         {"type": "object", "properties": properties, "additionalProperties": false},

@@ -215,6 +215,7 @@ fn digests<T>(choices: &[Choice<T>], outside: impl Fn(&T) -> String) -> Vec<u128
 }
 
 fn describe(spec: &Spec, choices: &Choices, dataset: &Dataset) -> Result<DatasetInfo> {
+    dataset.check_not_resampled()?;
     let folds = dataset.fold_count(&spec.protocol)?;
     check_accuracy_as_aim(spec, dataset)?;
     for candidate in choices.samplers.iter().flat_map(|choice| &choice.candidates) {

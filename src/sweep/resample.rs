@@ -5,7 +5,7 @@ use ndarray::{Array2, ArrayView2};
 use super::plan::{check_sampler, shape_of};
 use crate::{
     DeviceChoice, Error, Registry, Result,
-    data::{Dataset, Encoder, Origin, Scale},
+    data::{Dataset, Fold, Origin, Scale},
     filters::{Filter, References},
     numeric::Seed,
     pipeline::{Conditions, Resampled, Sampler},
@@ -59,11 +59,11 @@ impl Resampling {
     /// Resamples the rows of `x`, in which NaN is a missing value. It uses the current rayon thread pool.
     pub fn apply<L: Clone + ToString>(&self, x: ArrayView2<f64>, labels: &[L]) -> Result<ResampledRows<L>> {
         let dataset = Dataset::from_arrays("the array", x, labels)?;
-        let (Resampled { rows, context, .. }, encoder) = self.apply_to(&dataset)?;
+        let (Resampled { rows, context, .. }, fold) = self.apply_to(&dataset)?;
         let mut example_of = vec![0; dataset.classes().len()];
         dataset.labels().iter().enumerate().for_each(|(row, &class)| example_of[class] = dataset.file_row(row));
         Ok(ResampledRows {
-            x: dataset.decode(&rows, &encoder),
+            x: dataset.decode(&rows, &fold.encoder),
             labels: rows.labels().iter().map(|&class| labels[example_of[class]].clone()).collect(),
             weights: rows.weights().map(<[f64]>::to_vec),
             origins: rows.origins().to_vec(),
@@ -71,7 +71,7 @@ impl Resampling {
         })
     }
 
-    pub(crate) fn apply_to(&self, dataset: &Dataset) -> Result<(Resampled, Encoder)> {
+    pub(crate) fn apply_to(&self, dataset: &Dataset) -> Result<(Resampled, Fold)> {
         let Candidate { label, method: sampler, .. } = &self.sampler;
         check_sampler(&self.sampler, dataset)?;
         if let Some(reason) = sampler.unsuited_to(shape_of(dataset)) {
@@ -82,6 +82,6 @@ impl Resampling {
         let fold = dataset.prepare(&dataset.whole(), self.scale)?;
         let resampled =
             sampler.resample(&self.filter.method, &References::new(&fold.training), Seed(self.seed), &conditions);
-        Ok((resampled.map_err(|error| error.at(label))?, fold.encoder))
+        Ok((resampled.map_err(|error| error.at(label))?, fold))
     }
 }

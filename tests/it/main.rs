@@ -1,5 +1,6 @@
 //! Tests of the built program, as a user runs it.
 
+mod chance;
 mod command_sampler;
 mod compare;
 mod docs;

@@ -129,3 +129,15 @@ pub fn registered(kind: &str) -> Vec<String> {
     let schema: serde_json::Value = serde_json::from_str(&Lab::new().evenkeel("schema").stdout).unwrap();
     serde_json::from_value(schema["definitions"][kind]["anyOf"][0]["enum"].clone()).unwrap()
 }
+
+/// Every sampler's entry, with short trainings.
+pub fn sampler_entries() -> Vec<String> {
+    let is_neural = |name: &str| name.contains("gan") || ["bidc1", "bidc2", "elm_ae", "vae"].contains(&name);
+    let entry = |name: String| match name.as_str() {
+        "command" => r#"command: {run: "sh -c 'cp \"$0\" \"$1\"'"}"#.to_owned(),
+        "bidc1" | "elm_ae" => name,
+        _ if is_neural(&name) => format!("{name}: {{steps: 20}}"),
+        _ => name,
+    };
+    registered("sampler").into_iter().filter(|name| cfg!(feature = "neural") || !is_neural(name)).map(entry).collect()
+}

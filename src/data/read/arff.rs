@@ -48,7 +48,7 @@ pub fn read(text: &str, request: &Request) -> Result<Table> {
         }
         table.lines.push(number as u32);
     }
-    check_levels(&table)?;
+    check_levels(&table, &notation)?;
     Ok(table)
 }
 
@@ -160,17 +160,20 @@ fn sparse_row(mut text: &str, table: &mut Table, notation: &Notation) -> Result<
     })
 }
 
-fn check_levels(table: &Table) -> Result<()> {
+fn check_levels(table: &Table, notation: &Notation) -> Result<()> {
     for column in &table.columns {
         let Kind::Levels(levels) = &column.kind else { continue };
-        if let Some(row) = (0..table.lines.len()).find(|&row| column.cells.word_at(row) == Some(levels.len())) {
-            return Err(Error::input(format!(
-                "line {}: {} is not among the declared values of {}; correct it, or add it to the `@attribute` line",
-                table.lines[row],
-                quoted(&column.cells.words[levels.len()]),
-                quoted(&column.name)
-            )));
-        }
+        let words = &column.cells.words;
+        let Some(stray) = (levels.len()..words.len()).find(|&word| !notation.missing.contains(&words[word])) else {
+            continue;
+        };
+        let row = (0..table.lines.len()).find(|&row| column.cells.word_at(row) == Some(stray));
+        return Err(Error::input(format!(
+            "line {}: {} is not among the declared values of {}; correct it, or add it to the `@attribute` line",
+            table.lines[row.unwrap_or(0)],
+            quoted(&words[stray]),
+            quoted(&column.name)
+        )));
     }
     Ok(())
 }

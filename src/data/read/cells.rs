@@ -2,24 +2,19 @@
 
 use std::collections::HashMap;
 
-use crate::data::column::{finite_number, number_text};
-
-const MISSING_WORDS: [&str; 9] = ["", "?", "NA", "<null>", "N/A", "#N/A", "NaN", "null", "<NA>"];
+use crate::data::{
+    column::{Padding, finite_number, number_text},
+    options::MissingWords,
+};
 
 /// How a file spells numbers and missing cells.
 #[derive(Debug, Clone, Copy)]
 pub struct Notation<'a> {
     pub decimal_comma: bool,
-    pub missing: &'a [String],
+    pub missing: &'a MissingWords,
 }
 
 impl Notation<'_> {
-    pub fn is_missing(&self, text: &str) -> bool {
-        // `Na` is sodium, and a fair name for a column or a class.
-        let is_usual = text != "Na" && MISSING_WORDS.iter().any(|word| word.eq_ignore_ascii_case(text));
-        is_usual || self.missing.iter().any(|word| word == text)
-    }
-
     /// The number that `text` spells, which may be infinite or NaN.
     pub fn number(&self, text: &str) -> Option<f64> {
         if !self.decimal_comma {
@@ -69,6 +64,9 @@ pub struct Cells {
     positions: HashMap<String, usize>,
     /// Whether numbers too are kept as words.
     pub as_text: bool,
+    /// Whether each of `words` marks a missing cell. That is settled once the whole column is known.
+    pub is_missing_word: Vec<bool>,
+    pub padding: Padding,
 }
 
 impl Cells {
@@ -83,9 +81,12 @@ impl Cells {
 
     #[inline]
     pub fn push(&mut self, text: &str, notation: &Notation) {
-        let is_plain = !(self.as_text || notation.decimal_comma) && notation.missing.is_empty();
+        let is_plain = !(self.as_text || notation.decimal_comma) && notation.missing.listed.is_empty();
         match is_plain.then(|| fast_float2::parse::<f64, _>(text)) {
-            Some(Ok(number)) if !number.is_nan() && !would_change(text) => self.stored.push(number),
+            Some(Ok(number)) if !number.is_nan() && !would_change(text) => {
+                self.padding.observe(text);
+                self.stored.push(number);
+            }
             _ => self.push_any(text, notation),
         }
     }
@@ -94,33 +95,39 @@ impl Cells {
         if !self.as_text
             && let Some(number) = notation.number(text)
             && !would_change(text)
-            && !notation.missing.iter().any(|word| word == text)
+            && !number.is_nan()
+            && !notation.missing.lists(text)
         {
+            self.padding.observe(text);
             return self.push_number(number, notation);
         }
         let trimmed = text.trim();
         if trimmed.len() < text.len() {
-            return self.push(trimmed, notation);
+            self.push(trimmed, notation);
+        } else if text.is_empty() {
+            self.stored.push(f64::NAN);
+        } else {
+            self.push_word(text);
         }
-        let stored = match self.positions.get(text) {
-            Some(&position) => Cell::word(position),
-            None if notation.is_missing(text) => f64::NAN,
-            None => Cell::word(self.intern(text)),
-        };
-        self.stored.push(stored);
+    }
+
+    pub fn push_word(&mut self, word: &str) {
+        let position = self.intern(word);
+        self.stored.push(Cell::word(position));
     }
 
     pub fn push_number(&mut self, number: f64, notation: &Notation) {
-        if number.is_nan() || notation.missing.iter().any(|word| finite_number(word) == Some(number)) {
+        if number.is_nan() {
             self.stored.push(f64::NAN);
-        } else if self.as_text {
-            self.push(&number_text(number), notation);
+        } else if self.as_text || notation.missing.listed.iter().any(|word| finite_number(word) == Some(number)) {
+            self.push_word(&number_text(number));
         } else {
             self.stored.push(number);
         }
     }
 
     pub fn append(&mut self, other: &Self) {
+        self.padding = self.padding.joined(other.padding);
         if other.words.is_empty() {
             return self.stored.extend_from_slice(&other.stored);
         }
@@ -131,10 +138,10 @@ impl Cells {
         }));
     }
 
-    /// The position in `words` of the word in a row.
+    /// The position in `words` of the word in a row, unless it marks a missing cell.
     pub fn word_at(&self, row: usize) -> Option<usize> {
         match Cell::of(self.stored[row]) {
-            Cell::Word(position) => Some(position),
+            Cell::Word(position) if self.is_missing_word.get(position) != Some(&true) => Some(position),
             _ => None,
         }
     }

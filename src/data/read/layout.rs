@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    data::{column::listed, limits},
+    data::{column::listed, limits, options::MissingWords},
 };
 
 const SAMPLE_ROWS: usize = 1000;
@@ -139,14 +139,16 @@ fn choose_separator(text: &str) -> Result<(Separator, Vec<Row>)> {
 }
 
 fn is_number(cell: &str) -> bool {
-    [false, true].into_iter().any(|decimal_comma| Notation { decimal_comma, missing: &[] }.number(cell).is_some())
+    let missing = MissingWords::default();
+    [false, true].into_iter().any(|decimal_comma| Notation { decimal_comma, missing: &missing }.number(cell).is_some())
 }
 
 /// Whether `top` holds names. `text` is the file from that row on.
 fn is_header(top: &Row, below: &[Row], text: &str, notation: &Notation) -> Result<bool> {
     let (mut words_over_numbers, mut numbers, mut recurring, mut unique) = (0, Vec::new(), 0, Vec::new());
-    for (column, cell) in top.cells.iter().enumerate().filter(|(_, cell)| !notation.is_missing(cell)) {
-        let cells = below.iter().filter_map(|row| row.cells.get(column)).filter(|cell| !notation.is_missing(cell));
+    for (column, cell) in top.cells.iter().enumerate().filter(|(_, cell)| !notation.missing.contains(cell)) {
+        let cells =
+            below.iter().filter_map(|row| row.cells.get(column)).filter(|cell| !notation.missing.contains(cell));
         let (count, numeric) = (cells.clone().count(), cells.clone().filter(|cell| is_number(cell)).count());
         let distinct: HashSet<&String> = cells.collect();
         if is_number(cell) {

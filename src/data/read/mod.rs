@@ -5,6 +5,7 @@ mod cells;
 mod delimited;
 mod layout;
 mod libsvm;
+mod missing;
 mod parquet;
 mod records;
 mod table;
@@ -51,6 +52,11 @@ impl Format {
             Self::Xlsx => "xlsx",
             Self::Arrays => "arrays",
         }
+    }
+
+    /// Whether it has no mark of its own for a missing cell, so that people choose one.
+    pub fn is_untyped(self) -> bool {
+        matches!(self, Self::Csv | Self::Tsv | Self::Spaces | Self::Xlsx)
     }
 
     /// What the place of a row is called.

@@ -6,7 +6,10 @@ use parquet::{
     column::reader::{ColumnReader, ColumnReaderImpl},
     data_type::DataType,
     errors::ParquetError,
-    file::reader::{FileReader, SerializedFileReader},
+    file::{
+        metadata::FileMetaData,
+        reader::{FileReader, SerializedFileReader},
+    },
     record::Field,
     schema::types::ColumnDescPtr,
 };
@@ -26,9 +29,9 @@ pub fn read(bytes: Bytes, request: &Request) -> Result<Table> {
     let file = SerializedFileReader::new(bytes).map_err(damaged)?;
     let schema = file.metadata().file_metadata().schema_descr();
     let fields: Vec<(String, Kind)> = schema.columns().iter().map(field).collect::<Result<_>>()?;
-    // This is where pandas saves a frame's index.
-    let ignored =
-        fields.iter().map(|field| field.0.clone()).filter(|name| name.starts_with("__index_level_")).collect();
+    let mut ignored = pandas_index(file.metadata().file_metadata()).unwrap_or_default();
+    // An unnamed index keeps this name even where another tool has dropped pandas's metadata.
+    ignored.extend(fields.iter().map(|field| field.0.clone()).filter(|name| name.starts_with("__index_level_")));
     let mut table = Table::new(Format::Parquet, fields, &Declared { ignored, ..Declared::default() }, request)?;
     let groups = file.metadata().row_groups();
     let rows = groups.iter().map(|group| group.num_rows() as usize).fold(0, usize::saturating_add);
@@ -54,6 +57,13 @@ pub fn read(bytes: Bytes, request: &Request) -> Result<Table> {
     Ok(table)
 }
 
+/// The columns that hold a pandas frame's index. A plain range of numbers has none.
+fn pandas_index(footer: &FileMetaData) -> Option<Vec<String>> {
+    let entry = footer.key_value_metadata()?.iter().find(|entry| entry.key == "pandas")?;
+    let about: serde_json::Value = serde_json::from_str(entry.value.as_ref()?).ok()?;
+    Some(about["index_columns"].as_array()?.iter().filter_map(|name| name.as_str().map(str::to_owned)).collect())
+}
+
 fn field(column: &ColumnDescPtr) -> Result<(String, Kind)> {
     if column.max_rep_level() > 0 {
         let name = quoted(&column.path().parts()[0]);
@@ -64,7 +74,7 @@ fn field(column: &ColumnDescPtr) -> Result<(String, Kind)> {
         (Physical::INT96, _) | (_, ConvertedType::DATE) => Kind::Date,
         (_, ConvertedType::TIMESTAMP_MILLIS | ConvertedType::TIMESTAMP_MICROS) => Kind::Date,
         (_, ConvertedType::DECIMAL) => Kind::Numeric,
-        (Physical::BYTE_ARRAY, _) => Kind::Text,
+        (Physical::BYTE_ARRAY, _) => Kind::NullableText,
         _ => Kind::Unknown,
     };
     Ok((column.path().string(), kind))
@@ -125,7 +135,7 @@ fn push(field: Field, cells: &mut Cells, notation: &Notation) {
         Field::Float16(value) => cells.push_number(value.into(), notation),
         Field::Int(value) => cells.push_number(value.into(), notation),
         Field::Long(value) if value.unsigned_abs() < 1 << 49 => cells.push_number(value as f64, notation),
-        Field::Str(text) => cells.push(&text, notation),
+        Field::Str(text) => cells.push_word(text.trim()),
         Field::Bytes(bytes) => cells.push(&bytes.data().escape_ascii().to_string(), notation),
         other => cells.push(&other.to_string(), notation),
     }

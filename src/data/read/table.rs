@@ -37,6 +37,8 @@ pub enum Kind {
     Unknown,
     Numeric,
     Text,
+    /// Text in a format that has nulls, so that no word stands for one.
+    NullableText,
     Date,
     Levels(Vec<String>),
 }

@@ -141,7 +141,7 @@ fn file_rows_survive_skipping_and_thinning() {
     let data = draw(1);
     assert_eq!((data.classes()[1].as_str(), data.class_sizes()), ("a", vec![20, 5]));
     assert!((0..25).all(|row| data.file_row(row) as f64 == data.columns[0].values[row]));
-    assert_eq!(data.notes(), ["rows with no label were skipped: 20, the first at data, line 4"]);
+    assert_eq!(data.notes, ["rows with no label were skipped: 20, the first at data, line 4"]);
     assert_eq!(data.hash(), draw(1).hash());
     assert_ne!(data.hash(), draw(2).hash());
 }
@@ -159,7 +159,7 @@ fn the_hash_follows_values_labels_names_groups_and_folds() {
 fn small_numbers_beside_a_common_word_are_categories_as_spelled() {
     let data = read(lines("doors,y", 8, |row| format!("{},{}", ["2", "3.0", "04", "more"][row % 4], row % 2)));
     assert_eq!(data.columns[0].levels(), ["2", "3.0", "04", "more"]);
-    assert!(data.notes()[0].contains("mixes numbers and words"));
+    assert!(data.notes[0].contains("mixes numbers and words"));
 }
 
 #[test]
@@ -195,4 +195,27 @@ fn a_test_file_is_matched_by_column_name_or_index() {
     assert_eq!(joined("x,z\n1,p\n2,q\n", "z,x\nq,3\n"), ["x: 1|2|3", "z: p|q|q"]);
     assert_eq!(joined("1 2:5\n0 1:6\n", "1 1:7\n"), ["x1: 0|6|7", "x2: 5|0|0", "class: 1|0|1"]);
     assert_eq!(joined("1 1:5\n0 1:6\n", "1 2:7\n"), ["x1: 5|6|0", "x2: 0|0|7", "class: 1|0|1"]);
+}
+
+#[test]
+fn na_is_a_category_among_codes_and_missing_elsewhere() {
+    let text = "region,sex,answer,size,class\nEU,M,YES,1.5,a\nNA,NA,NA,NA,b\nAPAC,F,NO,?,a\n,F,NO,-9,b\n";
+    let features = |data: Dataset| dump(&data)[..4].to_vec();
+    assert_eq!(
+        features(read(text)),
+        ["region: EU|NA|APAC|?", "sex: M|?|F|F", "answer: YES|?|NO|NO", "size: 1.5|?|?|-9"]
+    );
+
+    let listed = read_with(text, |o| o.missing.listed = vec!["NA".into(), "-9.0".into()]);
+    assert_eq!((dump(&listed)[0].as_str(), dump(&listed)[3].as_str()), ("region: EU|?|APAC|?", "size: 1.5|?|?|?"));
+    let only = read_with(text, |o| (o.missing.only, o.drop) = (true, vec!["size".into()]));
+    assert_eq!(dump(&only)[1], "sex: M|NA|F|F");
+}
+
+#[test]
+fn a_pandas_index_is_not_the_target_and_typed_strings_are_never_missing() {
+    let data = read(include_bytes!("../../../tests/files/indexed.parquet"));
+    let summary = data.summary();
+    assert_eq!((summary.target.as_str(), summary.features), ("sold", 2));
+    assert_eq!(dump(&data)[0], "region: Europe|NA|?|null");
 }

@@ -24,7 +24,7 @@ fn a_bad_cell_in_a_numeric_column_is_named() {
 #[test]
 fn the_remedies_for_a_bad_cell_work() {
     for cell in ["oops", "-inf", "-999"] {
-        assert_eq!(read_with(with_cell(cell), |o| o.missing = vec![cell.into()]).summary().missing, 1);
+        assert_eq!(read_with(with_cell(cell), |o| o.missing.listed = vec![cell.into()]).summary().missing, 1);
     }
     assert_eq!(read_with(with_cell("oops"), |o| o.nominal = vec!["size".into()]).encoded_width(), 40);
 }

@@ -10,8 +10,9 @@ use flate2::{Compression, write::GzEncoder};
 use ndarray::Array2;
 
 use self::output::Output;
+pub(super) use self::output::{Value, input_cell};
 pub use self::parquet::{parquet_file, put_parquet_column};
-use super::{Dataset, Encoder, Training, read::Format, source::name_parts};
+use super::{Dataset, Encoder, Fold, Training, read::Format, source::name_parts};
 use crate::{Error, Result, files::write_atomically};
 
 impl Dataset {
@@ -45,12 +46,12 @@ impl Dataset {
         format_of(path).map(|_| ())
     }
 
-    /// Writes rows that were prepared from this data set, then resampled, in the format that the extension names.
+    /// Writes `rows`, which were resampled from those of `fold`, in the format that the extension names.
     /// `provenance` adds `_origin`, `_row` and `_partner`; weighted rows add `_weight`.
-    pub fn write_resampled(&self, rows: &Training, encoder: &Encoder, path: &Path, provenance: bool) -> Result<()> {
+    pub fn write_resampled(&self, fold: &Fold, rows: &Training, path: &Path, provenance: bool) -> Result<()> {
         self.check_output(path)?;
         let (format, is_gzip) = format_of(path)?;
-        let output = Output::new(self, rows, encoder, provenance);
+        let output = Output::new(self, fold, rows, format, provenance)?;
         write_atomically(path, |out| match format {
             Format::Parquet => parquet::write(&output, out).map_err(std::io::Error::other),
             _ if is_gzip => {

@@ -2,16 +2,22 @@
 
 use rayon::prelude::*;
 
-use crate::data::{
-    Dataset, Encoder, Origin, Training,
-    column::Column,
-    roles::{ADDED_COLUMNS, Role},
+use crate::{
+    Result,
+    data::{
+        Dataset, Encoder, Fold, Origin, Training,
+        column::Column,
+        read::Format,
+        resampled::marks,
+        roles::{ADDED_COLUMNS, Role},
+    },
+    numeric::{Watch, nearest},
 };
 
 pub enum Value<'a> {
     Missing,
     Number(f64),
-    /// A category, or a number as the input spelled it.
+    /// A category, or a number or a missing cell as the input spelled it.
     Text(&'a str),
 }
 
@@ -37,10 +43,8 @@ enum Content<'a> {
         position: usize,
         is_binary: bool,
     },
-    Target(&'a Column),
-    /// A new row takes its parent's group and fold, so that it stays on its parent's side of a later split.
+    /// The target, the group, the fold or a dropped column. Left empty in new rows, it would tell their class.
     Inherited(&'a Column),
-    OriginalsOnly(&'a Column),
     Origin,
     Row,
     Partner,
@@ -52,91 +56,150 @@ pub struct Output<'a> {
     pub fields: Vec<Field<'a>>,
     rows: &'a Training,
     encoder: &'a Encoder,
-    /// What a new row of each class is called when no parent tells.
-    class_names: Vec<&'a str>,
+    /// For each of `rows`, the row of the data set that it takes all but its features from.
+    sources: Vec<u32>,
+    /// The last rows, in the order that marks the file as resampled.
+    tail: Vec<usize>,
+    spells_missing_cells: bool,
 }
 
 impl<'a> Output<'a> {
-    pub fn new(dataset: &'a Dataset, rows: &'a Training, encoder: &'a Encoder, provenance: bool) -> Self {
-        let class_names = class_names(dataset);
-        let [origin, row, partner, weight] = ADDED_COLUMNS;
-        let added = |name, domain, content| Field { name, role: Role::Dropped, domain, column: None, content };
-        let mut extra = Vec::new();
-        if provenance {
-            extra.push(added(origin, Domain::Levels(vec!["original", "synthetic"]), Content::Origin));
-            extra.push(added(row, Domain::Integer, Content::Row));
-            extra.push(added(partner, Domain::Integer, Content::Partner));
+    /// `rows` were resampled from the training rows of `fold`.
+    pub fn new(
+        dataset: &'a Dataset,
+        fold: &'a Fold,
+        rows: &'a Training,
+        format: Format,
+        provenance: bool,
+    ) -> Result<Self> {
+        // Inherited from a parent, the input's own `_origin` would call a new row original.
+        let provenance = provenance || dataset.has_provenance();
+        let mut output = Self {
+            dataset,
+            fields: fields(dataset, provenance, rows.weights().is_some()),
+            rows,
+            encoder: &fold.encoder,
+            sources: sources(dataset, &fold.training, rows)?,
+            tail: Vec::new(),
+            spells_missing_cells: format.is_untyped() && dataset.format.is_untyped(),
+        };
+        if !provenance {
+            let originals = rows.origins().iter().filter(|origin| matches!(origin, Origin::Original(_))).count();
+            // Where every original row is kept, they come first and stay in order.
+            let movable = if originals == dataset.len() { originals..rows.len() } else { 0..rows.len() };
+            let key_of = |row| marks::row_key(output.fields.iter().map(|field| output.value(row, field)));
+            output.tail = marks::marking_order(movable, key_of);
         }
-        if rows.weights().is_some() {
-            extra.push(added(weight, Domain::Real, Content::Weight));
-        }
-
-        let is_integer: Vec<bool> = dataset.columns.par_iter().map(Column::is_integer).collect();
-        let (mut fields, mut features) = (Vec::new(), 0..);
-        for ((column, &role), is_integer) in dataset.columns.iter().zip(&dataset.roles).zip(is_integer) {
-            let mut levels: Vec<&str> = column.levels().iter().map(String::as_str).collect();
-            let content = match role {
-                Role::Feature | Role::Nominal => {
-                    let is_binary = is_integer && column.present().all(|value| value == 0.0 || value == 1.0);
-                    Content::Feature { column, position: features.next().unwrap_or(0), is_binary }
-                }
-                Role::Target => {
-                    let unlisted: Vec<&str> = class_names.iter().copied().filter(|n| !levels.contains(n)).collect();
-                    let has_orphans = |name: &&str| {
-                        let class = class_names.iter().position(|other| other == name).unwrap_or(0);
-                        rows.members(class).iter().any(|&row| named_by(dataset, rows, row).is_none())
-                    };
-                    levels.extend(unlisted.into_iter().filter(has_orphans));
-                    Content::Target(column)
-                }
-                Role::Group | Role::Fold => Content::Inherited(column),
-                Role::Dropped => Content::OriginalsOnly(column),
-            };
-            let numbers = if is_integer { Domain::Integer } else { Domain::Real };
-            let domain = if column.levels.is_some() { Domain::Levels(levels) } else { numbers };
-            if extra.iter().all(|field| field.name != column.name) {
-                fields.push(Field { name: &column.name, role, domain, column: Some(column), content });
-            }
-        }
-        fields.extend(extra);
-        Self { dataset, fields, rows, encoder, class_names }
+        Ok(output)
     }
 
     pub fn len(&self) -> usize {
         self.rows.len()
     }
 
-    pub fn value(&self, row: usize, field: &Field<'a>) -> Value<'a> {
-        let origin = self.rows.origins()[row];
+    /// `line` counts the rows as they are written, from 0.
+    pub fn value(&self, line: usize, field: &Field<'a>) -> Value<'a> {
+        let row = line.checked_sub(self.len() - self.tail.len()).map_or(line, |place| self.tail[place]);
+        let (origin, source) = (self.rows.origins()[row], self.sources[row]);
         let file_row = |row: Option<u32>| {
             row.map_or(Value::Missing, |row| Value::Number(self.dataset.file_row(row as usize) as f64))
         };
         match (&field.content, origin) {
-            (Content::Feature { column, .. } | Content::OriginalsOnly(column), Origin::Original(row)) => {
-                cell(column, row)
+            (Content::Feature { column, .. }, Origin::Original(_)) | (Content::Inherited(column), _) => {
+                self.cell(column, source)
             }
-            (&Content::Feature { column, position, is_binary }, Origin::Synthetic { parent, .. }) => {
-                let value = match (feature_value(column, position, self.rows, row, self.encoder), &field.domain) {
-                    (value, _) if is_binary => value.round().clamp(0.0, 1.0),
-                    (value, Domain::Integer) => value.round(),
-                    (value, _) => value,
+            (&Content::Feature { column, position, is_binary }, Origin::Synthetic { .. }) => {
+                let value = feature_value(column, position, self.rows, row, self.encoder);
+                let value = match field.domain {
+                    _ if is_binary => value.round().clamp(0.0, 1.0),
+                    Domain::Integer => value.round(),
+                    Domain::Real | Domain::Levels(_) => value,
                 };
-                let copied = parent.filter(|&parent| column.values[parent as usize] == value);
-                copied.map_or_else(|| plain(column, value), |parent| cell(column, parent))
+                let inherited = column.values[source as usize];
+                match field.domain {
+                    _ if value == inherited || (value.is_nan() && inherited.is_nan()) => self.cell(column, source),
+                    _ if value.is_nan() && self.spells_missing_cells => Value::Text(&column.missing.usual),
+                    Domain::Real if self.encoder.is_well_within_range(position, value) => {
+                        Value::Number(marks::marked(value))
+                    }
+                    _ => plain(column, value),
+                }
             }
-            (Content::Target(column), _) => match named_by(self.dataset, self.rows, row) {
-                Some(source) => cell(column, source),
-                None => Value::Text(self.class_names[self.rows.labels()[row]]),
-            },
-            (Content::Inherited(column), _) => origin.row().map_or(Value::Missing, |source| cell(column, source)),
             (Content::Origin, Origin::Original(_)) => Value::Text("original"),
             (Content::Origin, Origin::Synthetic { .. }) => Value::Text("synthetic"),
             (Content::Row, _) => file_row(origin.row()),
             (Content::Partner, Origin::Synthetic { partner, .. }) => file_row(partner),
+            (Content::Partner, Origin::Original(_)) => Value::Missing,
             (Content::Weight, _) => Value::Number(self.rows.weight(row)),
-            (Content::OriginalsOnly(_) | Content::Partner, _) => Value::Missing,
         }
     }
+
+    fn cell(&self, column: &'a Column, row: u32) -> Value<'a> {
+        let is_missing = column.values[row as usize].is_nan();
+        if is_missing && !self.spells_missing_cells { Value::Missing } else { input_cell(column, row) }
+    }
+}
+
+fn fields(dataset: &Dataset, provenance: bool, has_weights: bool) -> Vec<Field<'_>> {
+    let [origin, row, partner, weight] = ADDED_COLUMNS;
+    let field = |name, domain, content| Field { name, role: Role::Dropped, domain, column: None, content };
+    let mut added = Vec::new();
+    if provenance {
+        added.push(field(origin, Domain::Levels(vec!["original", "synthetic"]), Content::Origin));
+        added.push(field(row, Domain::Integer, Content::Row));
+        added.push(field(partner, Domain::Integer, Content::Partner));
+    }
+    if has_weights {
+        added.push(field(weight, Domain::Real, Content::Weight));
+    }
+
+    let is_integer: Vec<bool> = dataset.columns.par_iter().map(Column::is_integer).collect();
+    let (mut fields, mut position) = (Vec::new(), 0);
+    for ((column, &role), is_integer) in dataset.columns.iter().zip(&dataset.roles).zip(is_integer) {
+        let mut content = Content::Inherited(column);
+        if role.is_feature() {
+            let is_binary = is_integer && column.present().all(|value| value == 0.0 || value == 1.0);
+            content = Content::Feature { column, position, is_binary };
+            position += 1;
+        }
+        let domain = match &column.levels {
+            Some(levels) => Domain::Levels(levels.iter().map(String::as_str).collect()),
+            None if is_integer => Domain::Integer,
+            None => Domain::Real,
+        };
+        if added.iter().all(|field| field.name != column.name) {
+            fields.push(Field { name: &column.name, role, domain, column: Some(column), content });
+        }
+    }
+    fields.extend(added);
+    fields
+}
+
+/// For each resampled row: itself, its parent, or failing that the nearest of the `real` rows of its class.
+fn sources(dataset: &Dataset, real: &Training, rows: &Training) -> Result<Vec<u32>> {
+    // One plain label for each class is all that is inherited, so any row of the class will do.
+    let any_will_do = dataset.target().levels().len() == dataset.classes().len()
+        && dataset.roles.iter().all(|role| role.is_feature() || *role == Role::Target);
+    let mut sources = vec![0; rows.len()];
+    for class in 0..rows.class_count() {
+        let members = real.members(class);
+        let source_of = |member: usize| real.origins()[members[member]].row().unwrap_or_default();
+        let mut orphans = Vec::new();
+        for &row in rows.members(class) {
+            match rows.origins()[row].row().filter(|&source| dataset.labels()[source as usize] == class) {
+                Some(source) => sources[row] = source,
+                None if any_will_do => sources[row] = source_of(0),
+                None => orphans.push(row),
+            }
+        }
+        if !orphans.is_empty() {
+            let nearest = nearest(real.gather(members).view(), rows.gather(&orphans).view(), 1, &Watch::default())?;
+            for (query, &row) in orphans.iter().enumerate() {
+                sources[row] = source_of(nearest.of(query)[0] as usize);
+            }
+        }
+    }
+    Ok(sources)
 }
 
 /// A feature of a resampled row, as its column stores values.
@@ -149,26 +212,13 @@ pub fn feature_value(column: &Column, position: usize, rows: &Training, row: usi
     }
 }
 
-/// The row of the data set whose label a resampled row carries: itself, or a parent of its class.
-fn named_by(dataset: &Dataset, rows: &Training, row: usize) -> Option<u32> {
-    rows.origins()[row].row().filter(|&source| dataset.labels()[source as usize] == rows.labels()[row])
-}
-
-/// The file's name for each class, or the class's own where it merges several.
-fn class_names(dataset: &Dataset) -> Vec<&str> {
-    let target = dataset.target();
-    let mut names: Vec<Option<&str>> = vec![None; dataset.classes().len()];
-    for (&level, &label) in target.values.iter().zip(dataset.labels()) {
-        let name = target.levels()[level as usize].as_str();
-        if *names[label].get_or_insert(name) != name {
-            names[label] = Some(&dataset.classes()[label]);
-        }
+/// A cell of the data set, as its file spelled it.
+pub fn input_cell(column: &Column, row: u32) -> Value<'_> {
+    match (column.values[row as usize], column.spelling(row)) {
+        (value, _) if value.is_nan() => Value::Text(column.missing.of(row)),
+        (_, Some(spelling)) => Value::Text(spelling),
+        (value, None) => plain(column, value),
     }
-    names.into_iter().flatten().collect()
-}
-
-fn cell(column: &Column, row: u32) -> Value<'_> {
-    column.spelling(row).map_or_else(|| plain(column, column.values[row as usize]), Value::Text)
 }
 
 fn plain(column: &Column, value: f64) -> Value<'_> {

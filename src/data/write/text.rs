@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::output::{Domain, Field, Output, Value};
 use crate::data::{
-    column::{finite_number, number_text, push_number},
+    column::{Padding, finite_number, number_text},
     limits::MAX_LEVELS,
     read::Format,
     roles::Role,
@@ -41,7 +41,7 @@ fn format_rows(output: &Output, rows: Range<usize>, format: Format, text: &mut S
         for field in &output.fields {
             match output.value(row, field) {
                 Value::Missing => text.push_str(missing),
-                Value::Number(number) => push_number(text, number),
+                Value::Number(number) => field.column.map_or(Padding::None, |c| c.padding).push_number(text, number),
                 Value::Text(word) => push_word(text, word, format),
             }
             text.push(separator(format));

@@ -21,7 +21,8 @@ pub(super) fn write(train: &Training, path: &Path) -> csv::Result<()> {
     Ok(csv.flush()?)
 }
 
-/// Reads and checks the rows. One that equals a training row is that original the first time; the rest are synthetic.
+/// Reads and checks the rows. One that equals a training row is that original the first time, and a copy of
+/// it after that.
 pub(super) fn read(path: &Path, train: &Training, has_weights: bool) -> Result<Training> {
     let mut csv = csv::ReaderBuilder::new()
         .trim(csv::Trim::All)
@@ -40,10 +41,12 @@ pub(super) fn read(path: &Path, train: &Training, has_weights: bool) -> Result<T
     let key = |row: &[f64], label: usize| {
         (row.iter().map(|&value| (value as f32 + 0.0).to_bits()).collect::<Vec<_>>(), label)
     };
-    let mut unclaimed: HashMap<_, Vec<usize>> = HashMap::new();
-    (0..train.len())
-        .rev()
-        .for_each(|row| unclaimed.entry(key(train.row(row), train.labels()[row])).or_default().push(row));
+    let mut equal_rows: HashMap<_, Vec<usize>> = HashMap::new();
+    for row in 0..train.len() {
+        equal_rows.entry(key(train.row(row), train.labels()[row])).or_default().push(row);
+    }
+    // By the first of each set of equal rows.
+    let mut times_seen = vec![0; train.len()];
 
     let (mut kept, mut weights) = (Vec::new(), vec![Vec::new(); 1 + train.class_count()]);
     let mut batches: Vec<_> =
@@ -61,9 +64,16 @@ pub(super) fn read(path: &Path, train: &Training, has_weights: bool) -> Result<T
         let class = (0..train.class_count())
             .find(|&class| class as f64 == label)
             .ok_or_else(|| wrong(format!("no class has the label {label}")))?;
-        let original = unclaimed.get_mut(&key(row, class)).and_then(Vec::pop);
-        match original {
-            Some(original) => kept.push(original),
+        let mut original = None;
+        match equal_rows.get(&key(row, class)) {
+            Some(rows) => {
+                original = rows.get(times_seen[rows[0]]).copied();
+                times_seen[rows[0]] += 1;
+                match original {
+                    Some(original) => kept.push(original),
+                    None => batches[class].1.push(train.row(rows[0]).iter().copied(), Some(rows[0]), None),
+                }
+            }
             None => batches[class].1.push(row.iter().copied(), None, None),
         }
         weights[original.map_or(1 + class, |_| 0)].extend(values.get(train.width() + 1));

@@ -73,7 +73,7 @@ mod tests {
         let train = Training::mixed_for_test(x, &[1, 1, 1, 1, 1, 1, 1, 1, 0], std::iter::once(3..6).collect());
         let mut context = Context::new(crate::numeric::Seed(0));
         let mut batch = SmoteNc { k: 3 }.fit(&train, 1, &mut context).unwrap().generate(100, &mut context.rng).unwrap();
-        train.conform(&mut batch).unwrap();
+        train.conform(1, &mut batch).unwrap();
         for made in (0..100).map(|index| batch.row(index)) {
             assert_eq!(made, row(made[0], if made[0] < 50.0 { 2 } else { 1 }));
         }
