@@ -133,3 +133,12 @@ fn tests_that_could_never_reject_say_so() {
     let printed = lab.evenkeel("run spec.yaml --out out --set classifiers=naive_bayes").expect(0, &[]).stdout;
     assert!(!printed.contains("no power") && !printed.contains("It takes"), "{printed}");
 }
+
+#[test]
+fn a_model_that_gives_every_row_one_score_is_marked_in_tables_and_sentences() {
+    let lab = Lab::with_spec("{datasets: [flat.csv], samplers: [none], classifiers: [logistic]}");
+    let rows = (0..50).map(|row| format!("1,{}\n", row % 5 == 0));
+    lab.write("flat.csv", format!("x,class\n{}", rows.collect::<String>()));
+    lab.evenkeel("run spec.yaml --out out").expect(0, &["none + logistic¶ has", "¶ in some cells the model gave"]);
+    assert!(lab.read("out/tables/heat-map-f1.tex").contains("\\P{}"));
+}
