@@ -23,8 +23,11 @@ pub(super) fn p_text(p: f64) -> String {
     }
 }
 
-/// An interval to three decimals, such that a narrow one does not print as a point.
-pub(super) fn rounded_outwards((low, high): (f64, f64)) -> (f64, f64) {
+/// An interval to print with three decimals. One that could print as a point is rounded outwards.
+pub(super) fn visible_interval((low, high): (f64, f64)) -> (f64, f64) {
+    if high - low > 1e-3 {
+        return (low, high);
+    }
     ((low * 1e3).floor() / 1e3 + 0.0, (high * 1e3).ceil() / 1e3 + 0.0)
 }
 

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{
     board::{Standing, loss},
-    finding::rounded_outwards,
+    finding::visible_interval,
     splits::Splits,
     statistics::wilson_interval,
     table::legend_for,
@@ -65,7 +65,7 @@ impl Recommendation {
         if let (Some(precision), Some(recall)) = (precision, recall) {
             sentences.push(format!("On the test rows it had precision {precision:.3} and recall {recall:.3}."));
         }
-        let range = interval.map(rounded_outwards).map(|(low, high)| format!(" (95% interval {low:.3} to {high:.3})"));
+        let range = interval.map(visible_interval).map(|(low, high)| format!(" (95% interval {low:.3} to {high:.3})"));
         sentences.push(format!(
             "{} {} near {estimate:.3} on new rows{}. This nested estimate repeats the choice within each fold's \
              training rows, so it gains nothing from hindsight.",

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{
     board::{Scope, Score, loss},
-    finding::{p_text, rounded_outwards},
+    finding::{p_text, visible_interval},
     table::{Entry, Table},
     view::{Design, Gain, Pair, Tournament, View},
 };
@@ -167,7 +167,7 @@ impl View<'_> {
             let marks = self.scope.standings[gain.pipeline].marks.or(self.scope.standings[gain.baseline].marks);
             let has_gaps = self.score(gain.pipeline).gaps + self.score(gain.baseline).gaps > 0;
             let ([wins, ties, losses], interval) =
-                (gain.record, gain.estimate.map(|estimate| rounded_outwards(estimate.interval())));
+                (gain.record, gain.estimate.map(|estimate| visible_interval(estimate.interval())));
             vec![
                 Entry::text(self.board.name(gain.pipeline)).marked(marks),
                 Entry {
