@@ -1,5 +1,5 @@
 #![doc = include_str!("../docs/library.md")]
-#![warn(missing_docs)]
+#![warn(missing_docs, unreachable_pub)]
 
 mod classifiers;
 mod cli;
@@ -7,32 +7,39 @@ mod data;
 mod error;
 mod files;
 mod filters;
+mod io;
+mod memory;
 mod method;
 mod metrics;
 mod neural;
 mod numeric;
 mod pipeline;
+mod preprocess;
 mod report;
+mod resampling;
 #[cfg(test)]
 mod sampler_contract;
 mod samplers;
 mod spec;
+mod split;
 mod sweep;
 
 #[doc(hidden)]
-pub use data::fuzz_reader;
+pub use io::fuzz_reader;
 pub use ndarray;
 
 pub use crate::{
     cli::command_line,
-    data::{Origin, Scale},
+    data::{ColumnSummary, Dataset, DatasetOptions, Leak, Summary, Table, Values},
     error::{Error, Result},
-    metrics::Metric,
+    metrics::{Metric, Prediction},
     neural::DeviceChoice,
-    pipeline::Registry,
+    pipeline::{FittedPipeline, Pipeline, Registry},
+    preprocess::{Origin, Scale},
     report::write_report,
+    resampling::{ResampledRows, ResampledTable, Resampling},
     spec::Spec,
-    sweep::{Cell, Counts, OtherBuilds, Progress, ResampledRows, Resampling, Run, RunOptions, Shard, run},
+    sweep::{Cell, Counts, OtherBuilds, Progress, Run, RunOptions, Shard, run},
 };
 
 /// What it takes to write a method of your own.
@@ -42,12 +49,12 @@ pub mod extend {
 
     pub use crate::{
         classifiers::{Classifier, Model},
-        data::{Batch, Layout, Training, Validation},
         method::{
-            Arguments, Context, Described, Parameter, ParameterValue, Parameters, Rule, Shape, Watch, above, at_least,
-            at_most, below, only_with,
+            Arguments, Context, Deadline, Described, Description, Parameter, ParameterValue, Parameters, Rule, Shape,
+            above, at_least, at_most, below, only_with,
         },
         numeric::{Neighbours, Rng, Seed},
+        preprocess::{Batch, Feature, Layout, Training, Validation},
         samplers::{Edited, Generator, OutsideProgram, OverSampler, Resampler, UnderSampler},
     };
 }

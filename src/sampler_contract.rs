@@ -7,19 +7,22 @@ use serde_json::{Map, Value, json};
 
 use crate::{
     Error, Origin, Registry, Result,
-    data::{Dataset, DatasetOptions, Scale, Source, Training},
+    data::{Dataset, DatasetOptions, Source},
     filters::{Filter, References},
     method::{Parameter, Rule, Shape},
     numeric::Seed,
-    pipeline::{Conditions, Listing, Resampled, Sampler},
-    samplers::Technique,
+    pipeline::{Conditions, Listing, Resampled, SamplerChain},
+    preprocess::{Decoded, Fold},
+    preprocess::{Scale, Training},
+    samplers::SamplerKind,
     spec::{single_filter, single_sampler},
+    split::Split,
 };
 
 /// A method with some of its parameters set.
 #[derive(Clone)]
 struct Subject {
-    name: &'static str,
+    name: String,
     is_filter: bool,
     parameters: Vec<Parameter>,
     settings: Map<String, Value>,
@@ -33,7 +36,12 @@ fn subjects() -> Vec<Subject> {
             .into_iter()
             .filter(|(key, _)| parameters.iter().any(|p| p.name == *key))
             .map(|(key, v)| (key.into(), v));
-        Subject { name, is_filter: kind == "filter", parameters: parameters.to_vec(), settings: settings.collect() }
+        Subject {
+            name: name.to_owned(),
+            is_filter: kind == "filter",
+            parameters: parameters.to_vec(),
+            settings: settings.collect(),
+        }
     };
     let subjects: Vec<_> =
         Registry::default().catalogue().filter(|method| method.kind != "classifier").map(subject).collect();
@@ -59,8 +67,8 @@ impl Subject {
     }
 
     /// A filter follows SMOTE.
-    fn build(&self) -> Result<(Sampler, Filter)> {
-        let (entry, registry) = (json!({self.name: self.settings}).to_string(), Registry::default());
+    fn build(&self) -> Result<(SamplerChain, Filter)> {
+        let (entry, registry) = (json!({&self.name: self.settings}).to_string(), Registry::default());
         let (sampler, filter) = if self.is_filter { ("smote", entry.as_str()) } else { (entry.as_str(), "none") };
         Ok((single_sampler(sampler, &registry)?.method, single_filter(filter, &registry)?.method))
     }
@@ -181,7 +189,7 @@ fn clinic(options: &DatasetOptions) -> Dataset {
     let text = "income,lab,job,east,west,north,class\n".to_owned() + &(0..400).map(line).collect::<String>();
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, text).unwrap();
-    Dataset::load(&Source::Path(file.path().into()), options, Seed(0)).unwrap()
+    crate::io::load(&Source::Path(file.path().into()), options, Seed(0)).unwrap()
 }
 
 #[test]
@@ -192,9 +200,12 @@ fn new_rows_are_in_range_with_valid_categories_and_missing_where_real_rows_are()
         let subject = if subject.has("run") { subject.with("run", json!(careless)) } else { subject };
         let drop = if subject.name == "smote_n" { vec!["income".into(), "lab".into()] } else { Vec::new() };
         let data = clinic(&DatasetOptions { drop, ..DatasetOptions::default() });
-        let fold = data.prepare(&data.whole(), Scale::Standard).unwrap();
+        let fold = Fold::new(&data, &Split::whole(&data), Scale::Standard).unwrap();
         let rows = subject.on(&fold.training).rows;
-        let (real, made) = (data.decode(&fold.training, &fold.encoder), data.decode(&rows, &fold.encoder));
+        let (real, made) = (
+            Decoded::new(&data, &fold, &fold.training).unwrap().unrounded().features(),
+            Decoded::new(&data, &fold, &rows).unwrap().unrounded().features(),
+        );
 
         for (real, made) in real.columns().into_iter().zip(made.columns()) {
             let (least, greatest) = (real.fold(f64::MAX, |a, b| a.min(*b)), real.fold(f64::MIN, |a, b| a.max(*b)));
@@ -217,7 +228,7 @@ fn new_rows_are_in_range_with_valid_categories_and_missing_where_real_rows_are()
 }
 
 #[test]
-fn every_class_reaches_its_target_or_a_note_says_why_not() {
+fn every_class_reaches_its_target_unless_it_has_too_few_distinct_rows_to_cluster() {
     for (case, train) in awkward() {
         for subject in subjects().into_iter().filter(|subject| subject.has("ratio")) {
             let (train, grows) = (subject.suited(&train), subject.has("on_degenerate"));
@@ -226,7 +237,14 @@ fn every_class_reaches_its_target_or_a_note_says_why_not() {
             let result = subject.on(&train);
             let is_exact = result.rows.class_sizes().iter().all(|&size| size == 0 || size == target)
                 && result.asked == result.made;
-            assert!(is_exact || !grows && !result.context.notes().is_empty(), "{} on {case}", subject.name);
+            let distinct = |class: usize| {
+                BTreeSet::from_iter(train.members(class).iter().map(|&row| format!("{:?}", train.row(row)))).len()
+            };
+            let is_excused = |(class, &size): (usize, &usize)| size == 0 || size == target || size == distinct(class);
+            let ran_out_of_rows = subject.name == "cluster_centroids"
+                && result.rows.class_sizes().iter().enumerate().all(is_excused)
+                && result.context.notes().iter().any(|note| note.contains("distinct rows"));
+            assert!(is_exact || ran_out_of_rows, "{} on {case}: {:?}", subject.name, result.context.notes());
         }
     }
 }
@@ -258,8 +276,8 @@ fn ratio_and_counts_set_the_sizes_and_a_ratio_that_is_met_changes_nothing() {
 fn over_samplers_return_the_input_first_and_in_order() {
     for subject in over_samplers() {
         let train = subject.suited(&overlapping());
-        let edits = matches!(&subject.build().unwrap().0.steps[0].technique,
-            Technique::Over(sampler, _) if sampler.fit_and_edit(&train, &[1], &mut Conditions::default().context(Seed(0), 0.0)).is_some());
+        let edits = matches!(&subject.build().unwrap().0.steps[0].kind,
+            SamplerKind::Over(sampler, _) if sampler.fit_and_edit(&train, &[1], &mut Conditions::default().context(Seed(0), 0.0)).is_some());
         assert!(edits || subject.on(&train).rows.origins().starts_with(train.origins()), "{}", subject.name);
     }
 }
@@ -354,8 +372,9 @@ fn alternatives(parameter: &Parameter) -> Vec<Value> {
 fn no_parameter_is_ignored() {
     let cases = [overlapping(), Training::blobs(&[200, 90], 2, 2.0, 3), Training::blobs(&[60, 25, 30], 3, 0.7, 4)];
     // These have tests of their own.
-    let is_tried =
-        |parameter: &&Parameter| !["ratio", "counts", "on_degenerate", "run", "weights"].contains(&parameter.name);
+    let is_tried = |parameter: &&Parameter| {
+        !["ratio", "counts", "on_degenerate", "run", "weights"].contains(&parameter.name.as_str())
+    };
     for subject in subjects() {
         for parameter in subject.parameters.iter().filter(is_tried) {
             let enable = |subject: Subject, rule: &Rule| match rule {
@@ -369,7 +388,7 @@ fn no_parameter_is_ignored() {
                 let usual = fingerprint(&subject.on(&train));
                 let differs = |value| {
                     subject
-                        .with(parameter.name, value)
+                        .with(&parameter.name, value)
                         .try_on(&train, 0, &Conditions::default())
                         .is_ok_and(|r| fingerprint(&r) != usual)
                 };

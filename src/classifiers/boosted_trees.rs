@@ -14,13 +14,13 @@ use ndarray::{Array2, ArrayView2};
 use rayon::prelude::*;
 
 use super::{
-    Classifier, MOST_MEMBERS, Model, class_shares, output_classes, present_classes, row_weights, score_blocks,
+    Classifier, MAX_MEMBERS, Model, class_shares, output_classes, present_classes, row_weights, score_blocks,
     score_rows, softmax, softmax_rows, spread_logits,
 };
 use crate::{
     Error, Result,
-    data::{Training, Validation},
     method::{Context, above, at_least, at_most},
+    preprocess::{Training, Validation},
 };
 
 /// LightGBM's least sum of second derivatives in a leaf, for rows that weigh 1 on average.
@@ -38,7 +38,7 @@ crate::method! {
     /// default, and the rest are LightGBM's, but for smaller leaves where a class is small.
     pub(crate) struct BoostedTrees {
         /// The number of rounds. With more than two classes, each grows a tree per class.
-        n_estimators: usize = 100 => at_least(1), at_most(MOST_MEMBERS);
+        n_estimators: usize = 100 => at_least(1), at_most(MAX_MEMBERS);
         /// The factor on each tree's output.
         learning_rate: f64 = 0.1 => above(0), at_most(2);
         /// The most splits from the root to a leaf.
@@ -86,7 +86,7 @@ impl Classifier for BoostedTrees {
         for _ in 0..self.n_estimators {
             to_probabilities(&logits, outputs.len(), &mut probabilities);
             for (output, &class) in outputs.iter().enumerate() {
-                context.watch().check()?;
+                context.deadline().check()?;
                 let mut total = 0.0;
                 for row in 0..rows {
                     let p = probabilities[row * outputs.len() + output];

@@ -8,18 +8,18 @@ use serde_json::{Value, json};
 use super::{Classifier, all};
 use crate::{
     Error,
-    data::Training,
-    method::{Arguments, Context, Parameter, Rule, Watch},
+    method::{Arguments, Context, Deadline, Parameter, Rule},
     numeric::{Seed, first_largest},
+    preprocess::Training,
 };
 
 /// The classifier `name`, with the parameters in the map `changes` set.
 pub(super) fn build(name: &str, changes: &Value) -> Box<dyn Classifier> {
-    let method = all().into_iter().find(|method| method.name == name).unwrap();
-    let mut arguments = Arguments::defaults(&method.parameters);
+    let method = all().into_iter().find(|method| method.name() == name).unwrap();
+    let mut arguments = Arguments::defaults(method.parameters());
     for (key, value) in changes.as_object().unwrap() {
-        let parameter = method.parameters.iter().find(|parameter| parameter.name == key).unwrap();
-        arguments.values.insert(parameter.name, parameter.check(value).unwrap());
+        let parameter = method.parameters().iter().find(|parameter| parameter.name == *key).unwrap();
+        arguments.values.insert(parameter.name.clone(), parameter.check(value).unwrap());
     }
     (method.build)(&arguments).unwrap()
 }
@@ -48,7 +48,7 @@ fn for_each(check: impl Fn(&str, &dyn Classifier)) {
         ("mlp", json!({"trainer": "gdmv", "restarts": 2, "hidden": "6x4"})),
         ("mlp", json!({"trainer": "lm", "restarts": 2, "epochs": 20})),
     ];
-    for (name, changes) in all().iter().map(|method| (method.name, json!({}))).chain(others) {
+    for (name, changes) in all().iter().map(|method| (method.name(), json!({}))).chain(others) {
         println!("checking {name} {changes}");
         check(name, &*build(name, &changes));
     }
@@ -127,13 +127,13 @@ fn copes_with_awkward_rows() {
 #[test]
 fn scores_are_graded_rather_than_hard_labels() {
     let (train, test) = (overlapping(), Training::blobs(&[50, 50], 4, 0.8, 2));
-    for method in all().iter().filter(|method| method.name != "majority") {
+    for method in all().iter().filter(|method| method.name() != "majority") {
         // A fully grown tree has pure leaves.
-        let changes = if method.name == "tree" { json!({"max_depth": 3}) } else { json!({}) };
-        let mut distinct = scores(&*build(method.name, &changes), &train, test.x()).column(1).to_vec();
+        let changes = if method.name() == "tree" { json!({"max_depth": 3}) } else { json!({}) };
+        let mut distinct = scores(&*build(method.name(), &changes), &train, test.x()).column(1).to_vec();
         distinct.sort_by(f64::total_cmp);
         distinct.dedup();
-        assert!(distinct.len() > 3, "{}", method.name);
+        assert!(distinct.len() > 3, "{}", method.name());
     }
 }
 
@@ -151,7 +151,7 @@ fn weights_count_exactly_where_a_classifier_says_so() {
 fn an_interruption_stops_it() {
     let train = overlapping();
     for_each(|name, classifier| {
-        let mut context = Context::watched(Seed(1), Watch::new(Arc::new(AtomicBool::new(true)), None));
+        let mut context = Context::with_deadline(Seed(1), Deadline::new(Arc::new(AtomicBool::new(true)), None));
         let outcome = classifier.fit(&train, None, &mut context).and_then(|model| model.scores(train.x()));
         let is_one_pass = ["majority", "naive_bayes"].contains(&name);
         assert!(is_one_pass || outcome == Err(Error::Interrupted));
@@ -178,7 +178,7 @@ fn other_values(parameter: &Parameter) -> Vec<Value> {
 fn no_parameter_is_ignored() {
     let (train, test) = (overlapping(), Training::blobs(&[50, 50], 4, 0.8, 2));
     for method in all() {
-        for parameter in &method.parameters {
+        for parameter in method.parameters() {
             let mut settings = vec![json!({})];
             for rule in &parameter.rules {
                 if let Rule::OnlyWith(other, values) = rule {
@@ -186,12 +186,12 @@ fn no_parameter_is_ignored() {
                 }
             }
             for mut setting in settings {
-                let usual = scores(&*build(method.name, &setting), &train, test.x());
+                let usual = scores(&*build(method.name(), &setting), &train, test.x());
                 let matters = other_values(parameter).into_iter().any(|value| {
-                    setting[parameter.name] = value;
-                    scores(&*build(method.name, &setting), &train, test.x()) != usual
+                    setting[&parameter.name] = value;
+                    scores(&*build(method.name(), &setting), &train, test.x()) != usual
                 });
-                assert!(matters, "{} ignores {setting}", method.name);
+                assert!(matters, "{} ignores {setting}", method.name());
             }
         }
     }

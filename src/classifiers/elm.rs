@@ -7,10 +7,10 @@ use rand_distr::StandardNormal;
 use super::{Classifier, Model, output_classes, present_classes, score_rows, spread_outputs};
 use crate::{
     Result,
-    data::{Training, Validation},
     method::{Context, above, at_least, at_most},
     neural::Activation,
     numeric::solve_positive_definite,
+    preprocess::{Training, Validation},
 };
 
 const ROWS_PER_BLOCK: usize = 256;
@@ -66,7 +66,7 @@ impl Classifier for Elm {
         let mut gram = Array2::eye(self.hidden) / self.c;
         let mut right = Array2::zeros((self.hidden, outputs.len()));
         for (block, x) in train.x().axis_chunks_iter(Axis(0), ROWS_PER_BLOCK).enumerate() {
-            context.watch().check()?;
+            context.deadline().check()?;
             let (first, hidden) = (block * ROWS_PER_BLOCK, layer.apply(x));
             let weighted = &hidden * &Array2::from_shape_fn((x.nrows(), 1), |(row, _)| train.weight(first + row));
             let target =

@@ -7,13 +7,13 @@ use rand::{
 };
 
 use super::{
-    Classifier, MOST_MEMBERS, Model, members, row_weights, score_blocks,
+    Classifier, MAX_MEMBERS, Model, members, row_weights, score_blocks,
     tree::{Columns, FittedTree, Growth, MaxFeatures},
 };
 use crate::{
     Error, Result,
-    data::{Training, Validation},
     method::{Context, at_least, at_most},
+    preprocess::{Training, Validation},
 };
 
 crate::method! {
@@ -21,7 +21,7 @@ crate::method! {
     /// A random forest. Scores are the mean of its trees' leaf probabilities.
     pub(crate) struct Forest with growth: Growth [max_features = MaxFeatures::Sqrt] {
         /// The number of trees.
-        n_estimators: usize = 100 => at_least(1), at_most(MOST_MEMBERS);
+        n_estimators: usize = 100 => at_least(1), at_most(MAX_MEMBERS);
         /// Whether each tree gets its own draw of the rows, with replacement and in proportion to their weights.
         bootstrap: bool = true;
     }

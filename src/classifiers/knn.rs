@@ -7,9 +7,9 @@ use ndarray::{Array2, ArrayView2};
 use super::{Classifier, Model, normalise};
 use crate::{
     Result,
-    data::{Training, Validation},
     method::{Context, at_least, at_most},
-    numeric::{Index, Watch},
+    numeric::{Deadline, Index},
+    preprocess::{Training, Validation},
 };
 
 crate::choice! { pub(crate) enum Vote { Uniform = "uniform", Distance = "distance" } }
@@ -25,12 +25,11 @@ crate::method! {
     }
 }
 
-struct Remembered {
+struct KnnModel {
     method: Knn,
     index: Arc<Index>,
     labels: Vec<usize>,
     class_count: usize,
-    watch: Watch,
 }
 
 impl Classifier for Knn {
@@ -41,12 +40,11 @@ impl Classifier for Knn {
             method.k = (train.len() / 2).max(1);
             context.note(format!("knn used k = {}, since there are {} rows", method.k, train.len()));
         }
-        Ok(Box::new(Remembered {
+        Ok(Box::new(KnnModel {
             method,
             index: train.index(),
             labels: train.labels().to_vec(),
             class_count: train.class_count(),
-            watch: context.watch().clone(),
         }))
     }
 
@@ -63,9 +61,9 @@ impl Classifier for Knn {
     }
 }
 
-impl Model for Remembered {
+impl Model for KnnModel {
     fn scores(&self, x: ArrayView2<f64>) -> Result<Array2<f64>> {
-        let table = self.index.nearest(x, self.method.k, &self.watch)?;
+        let table = self.index.nearest(x, self.method.k, &Deadline::default())?;
         let mut scores = vec![0.0; x.nrows() * self.class_count];
         for (query, votes) in scores.chunks_mut(self.class_count).enumerate() {
             let distances = table.distances(query);

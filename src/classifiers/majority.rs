@@ -5,8 +5,8 @@ use ndarray::{Array2, ArrayView2};
 use super::{Classifier, Model, class_shares};
 use crate::{
     Result,
-    data::{Training, Validation},
     method::Context,
+    preprocess::{Training, Validation},
 };
 
 crate::method! {

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use crate::{Result, method::Context};
 
 /// The most members that an ensemble may have.
-pub(super) const MOST_MEMBERS: i32 = 100_000;
+pub(super) const MAX_MEMBERS: i32 = 100_000;
 
 /// Fits `count` members in parallel, each with random numbers of its own.
 pub(super) fn members<T: Send>(
@@ -14,7 +14,7 @@ pub(super) fn members<T: Send>(
     fit: impl Fn(usize, &mut Context) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
     let fit = |member: usize| {
-        context.watch().check()?;
+        context.deadline().check()?;
         let mut own = context.child(member);
         Ok((fit(member, &mut own)?, own))
     };

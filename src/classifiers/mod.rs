@@ -20,7 +20,7 @@ mod tree;
 
 use ndarray::{Array2, ArrayView2};
 
-use self::members::{MOST_MEMBERS, members};
+use self::members::{MAX_MEMBERS, members};
 use self::scoring::{
     class_shares, moments, normalise, output_classes, present_classes, row_weights, score_blocks, score_rows, softmax,
     spread_logits, spread_outputs,
@@ -35,8 +35,8 @@ pub(crate) use self::{
 };
 use crate::{
     Result,
-    data::{Training, Validation},
     method::{Context, Described, Method},
+    preprocess::{Training, Validation},
 };
 
 /// A classifier with its parameters set.

@@ -5,8 +5,8 @@ use ndarray::{Array2, ArrayView2};
 use super::{Classifier, Model, class_shares, moments, present_classes, score_rows, softmax_rows};
 use crate::{
     Result,
-    data::{Training, Validation},
     method::{Context, above, at_most},
+    preprocess::{Training, Validation},
 };
 
 crate::method! {

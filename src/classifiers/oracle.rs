@@ -11,9 +11,9 @@ use super::{
     support_vectors,
 };
 use crate::{
-    data::Training,
     method::Context,
-    numeric::{Seed, Watch, kmeans, simd::on_every_instruction_set, squared_distance},
+    numeric::{Deadline, Seed, kmeans, simd::on_every_instruction_set, squared_distance},
+    preprocess::Training,
 };
 
 #[derive(Deserialize)]
@@ -105,7 +105,7 @@ fn kmeans_inertia_is_within_three_percent() {
     let oracle = oracle();
     let x = table(&oracle.x);
     let inertia = |seed| {
-        let found = kmeans(x.view(), 20, &mut Seed(seed).rng(), &Watch::default()).unwrap();
+        let found = kmeans(x.view(), 20, &mut Seed(seed).rng(), &Deadline::default()).unwrap();
         let centres = found.assignments.iter().map(|&cluster| found.centres.row(cluster).to_vec());
         oracle.x.chunks(3).zip(centres).map(|(row, centre)| squared_distance(row, &centre)).sum::<f64>()
     };

@@ -3,7 +3,7 @@
 use ndarray::{Array2, ArrayView2};
 use rayon::prelude::*;
 
-use crate::data::Training;
+use crate::preprocess::Training;
 
 const ROWS_PER_BLOCK: usize = 1024;
 

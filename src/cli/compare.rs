@@ -1,16 +1,14 @@
 use std::{
     fs,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use serde_json::{Value, json};
 
 use super::flags::{BuildFlags, DataFlags, MachineFlags};
 use crate::{
-    Error, Metric, Registry, Result, Spec,
-    data::{Dataset, Protocol},
-    files::write_text,
-    spec::to_yaml,
+    Error, Metric, Registry, Result, Spec, data::Dataset, files::write_text, split::Protocol, split::Splitter,
     sweep::thread_pool,
 };
 
@@ -21,11 +19,11 @@ const WITH_FOLDS: usize = 2_000_000;
 /// In balanced rows: the time of an SVM grows with their square.
 const WITH_SVM: usize = 10_000;
 /// Every inner fold must have a row of each class to test, and one to train on.
-const FEWEST_ROWS: usize = 3;
+const MIN_ROWS: usize = 3;
 /// In the smallest class's rows, or its groups: a quarter of fewer is too few to test on, however large the file.
-const FEWEST_FOR_HOLDOUT: usize = 400;
+const MIN_FOR_HOLDOUT: usize = 400;
 /// With fewer, training cannot spare a third of them.
-const FEWEST_FOR_THREE_FOLDS: usize = 100;
+const MIN_FOR_THREE_FOLDS: usize = 100;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -52,8 +50,8 @@ impl Args {
             return Err(Error::input(format!("{objection}. Precision and recall are shown beside each threshold")));
         }
         let threads = self.machine.threads();
-        let document = thread_pool(threads)?.install(|| self.spec(&self.data.load(self.seed)?))?;
-        let spec = Spec::from_yaml(&to_yaml(&document), registry)?;
+        let dataset = Arc::new(thread_pool(threads)?.install(|| self.data.load(self.seed))?);
+        let spec = Spec::from_value(&self.spec(&dataset)?, vec![dataset], registry)?;
         let folder = self.out.clone().unwrap_or_else(|| Path::new("runs").join(spec.name()));
         keep_edited_spec(&folder, &spec)?;
         let run = crate::run(&spec, &folder, &self.machine.run_options(&self.builds)?)?;
@@ -66,9 +64,9 @@ impl Args {
     /// A sweep that suits the data set, and takes minutes at most.
     fn spec(&self, dataset: &Dataset) -> Result<Value> {
         let sizes = dataset.class_sizes();
-        if let Some((rows, class)) = sizes.iter().zip(dataset.classes()).find(|&(&rows, _)| rows < FEWEST_ROWS) {
+        if let Some((rows, class)) = sizes.iter().zip(dataset.classes()).find(|&(&rows, _)| rows < MIN_ROWS) {
             return Err(Error::input(format!(
-                "{}: class `{class}` has {rows} row(s), and choosing a pipeline takes {FEWEST_ROWS}; \
+                "{}: class `{class}` has {rows} row(s), and choosing a pipeline takes {MIN_ROWS}; \
                  merge it into another with --labels, or set one class against the rest with --positive",
                 dataset.name()
             )));
@@ -83,7 +81,6 @@ impl Args {
         Ok(json!({
             "name": format!("compare-{}", dataset.name().replace(['/', '\\'], "-")),
             "seed": self.seed,
-            "datasets": [self.data.spec_entry()?],
             "protocol": self.protocol(dataset, size)?,
             "samplers": samplers(dataset, size),
             "classifiers": self.classifiers(rows, size, sizes.len() == 2),
@@ -96,21 +93,21 @@ impl Args {
         if self.data.has_its_own_split() {
             return Ok(json!({}));
         }
-        let fits = |&folds: &usize| dataset.fold_count(&Protocol { folds, ..Protocol::default() }).is_ok();
-        let minority = dataset.fewest_groups();
-        if self.data.has_groups() && minority < FEWEST_ROWS {
+        let fits = |&folds: &usize| Splitter(dataset).fold_count(&Protocol { folds, ..Protocol::default() }).is_ok();
+        let minority = Splitter(dataset).fewest_groups();
+        if self.data.has_groups() && minority < MIN_ROWS {
             return Err(Error::input(format!(
-                "{}: a class is in {minority} group(s), and choosing a pipeline takes {FEWEST_ROWS}; \
+                "{}: a class is in {minority} group(s), and choosing a pipeline takes {MIN_ROWS}; \
                  give --group a column with more values",
                 dataset.name()
             )));
         }
-        if size > WITH_FOLDS && minority >= FEWEST_FOR_HOLDOUT {
+        if size > WITH_FOLDS && minority >= MIN_FOR_HOLDOUT {
             tracing::info!("the file is large, so a quarter of it is held out once");
             return Ok(json!({"holdout": 0.25}));
         }
-        let most = if size > WITH_FOREST && minority >= FEWEST_FOR_THREE_FOLDS { 3 } else { 5 };
-        let folds = (FEWEST_ROWS..=most).rev().find(fits).unwrap_or(FEWEST_ROWS);
+        let most = if size > WITH_FOREST && minority >= MIN_FOR_THREE_FOLDS { 3 } else { 5 };
+        let folds = (MIN_ROWS..=most).rev().find(fits).unwrap_or(MIN_ROWS);
         Ok(json!({"folds": folds, "repeats": if size <= REPEATED { 2 } else { 1 }}))
     }
 

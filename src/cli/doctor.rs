@@ -3,7 +3,7 @@ use std::process::Command;
 use super::print;
 use crate::{
     DeviceChoice, Error, Result,
-    data::available_memory,
+    memory::available_memory,
     method::Device,
     neural::{cuda_cards, disagreement, libtorch, training_error},
 };

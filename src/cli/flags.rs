@@ -11,7 +11,8 @@ use serde_json::{Value, json};
 use super::{progress, terminal::for_shell};
 use crate::{
     DeviceChoice, Error, OtherBuilds, Registry, Result, RunOptions, Spec,
-    data::{DATA_KEYS, DataKey, Dataset, DatasetOptions, KeyKind, Source, shipped},
+    data::{DATA_KEYS, DataKey, Dataset, DatasetOptions, KeyKind, Source},
+    io::shipped,
     numeric::Seed,
     spec::data_argument,
 };
@@ -174,16 +175,6 @@ impl DataFlags {
         Ok(options)
     }
 
-    /// The same file and keys, as an item of a spec's `datasets`.
-    pub fn spec_entry(&self) -> Result<Value> {
-        let source = if matches!(self.source(), Source::Shipped(_)) { "shipped" } else { "path" };
-        let mut entry = json!({source: self.file.to_string_lossy()});
-        for (key, texts) in &self.keys.0 {
-            entry[key.name] = value_of(key, texts)?;
-        }
-        Ok(entry)
-    }
-
     fn has(&self, name: &str) -> bool {
         self.keys.0.iter().any(|(key, _)| key.name == name)
     }
@@ -197,7 +188,7 @@ impl DataFlags {
     }
 
     pub fn load(&self, seed: u64) -> Result<Dataset> {
-        Dataset::load(&self.source(), &self.options()?, Seed(seed).child("keep"))
+        crate::io::load(&self.source(), &self.options()?, Seed(seed))
     }
 
     /// The file's own rows, with no test rows joined to them.
@@ -205,6 +196,6 @@ impl DataFlags {
         if self.has("test") {
             return Err(Error::input("test rows must not be resampled; remove --test"));
         }
-        Dataset::load_alone(&self.source(), &self.options()?, Seed(seed).child("keep"))
+        crate::io::load_alone(&self.source(), &self.options()?, Seed(seed))
     }
 }

@@ -1,5 +1,5 @@
 use super::{print, terminal::aligned};
-use crate::{Error, Metric, Registry, Result, data::shipped, error::unknown, method::Parameter, pipeline::Listing};
+use crate::{Error, Metric, Registry, Result, error::unknown, io::shipped, method::Parameter, pipeline::Listing};
 
 const KINDS: [(&str, &str); 3] = [("sampler", "Samplers"), ("filter", "Filters"), ("classifier", "Classifiers")];
 

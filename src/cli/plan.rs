@@ -52,10 +52,8 @@ impl Args {
         }
         lines
             .extend(manifest.datasets[0].left_out.iter().filter(everywhere).map(|reason| format!("left out {reason}")));
-        let samplers = (0..manifest.datasets.len())
-            .flat_map(|set| &spec.choices(set).samplers)
-            .flat_map(|choice| choice.methods());
-        let programs = samplers.flat_map(|sampler| sampler.resamplers()).filter_map(|step| step.outside_program());
+        let programs =
+            plan.samplers().flat_map(|sampler| sampler.resamplers()).filter_map(|step| step.outside_program());
         let programs: BTreeSet<String> = programs.map(|program| program.command_line).collect();
         lines.extend(programs.iter().map(|program| format!("would run: {program}")));
 

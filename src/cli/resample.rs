@@ -6,7 +6,11 @@ use super::{
     flags::{DataFlags, MachineFlags},
     print,
 };
-use crate::{Registry, Resampling, Result, Scale, sweep::thread_pool};
+use crate::{
+    Registry, Resampling, Result, Scale,
+    io::{check_output, write_resampled},
+    sweep::thread_pool,
+};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -46,16 +50,16 @@ impl Args {
         (resampling.seed, resampling.scale, resampling.device) = (self.seed, self.scale, self.machine.device.clone());
         thread_pool(self.machine.threads())?.install(|| {
             let dataset = self.data.load_for_sampling(self.seed)?;
-            dataset.check_output(&self.output)?;
+            check_output(&dataset, &self.output)?;
             tracing::info!("{}", dataset.describe());
             for warning in dataset.summary().warnings {
                 tracing::warn!("{warning}");
             }
-            let (resampled, fold) = resampling.apply_to(&dataset)?;
+            let (resampled, fold) = resampling.resample(&dataset)?;
             for note in resampled.context.notes() {
                 tracing::warn!("{note}");
             }
-            dataset.write_resampled(&fold, &resampled.rows, &self.output, self.provenance)?;
+            write_resampled(&dataset, &fold, &resampled.rows, &self.output, self.provenance)?;
 
             let sizes = dataset.class_sizes().into_iter().zip(resampled.rows.class_sizes());
             let changes =

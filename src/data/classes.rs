@@ -10,7 +10,7 @@ use crate::{Error, Result, error::unknown, numeric::Seed};
 const MAX_CLASSES: usize = 1000;
 
 #[derive(Debug, Clone)]
-pub(super) struct Classes {
+pub(crate) struct Classes {
     pub names: Vec<String>,
     pub labels: Vec<usize>,
 }
@@ -140,7 +140,7 @@ fn identity(name: &str) -> &str {
 }
 
 /// Keeps the values of the rows that stay.
-pub(super) fn retain<T>(values: &mut Vec<T>, stays: &[bool]) {
+pub(crate) fn retain<T>(values: &mut Vec<T>, stays: &[bool]) {
     let mut stays = stays.iter();
     values.retain(|_| stays.next() == Some(&true));
 }

@@ -1,11 +1,11 @@
 //! A typed column, and how its values are spelled.
 
-use std::{cmp::Ordering, fmt::Write};
+use std::{cmp::Ordering, collections::HashMap, fmt::Write};
 
 use rayon::slice::ParallelSliceMut;
 
 #[derive(Debug, Clone)]
-pub(super) struct Column {
+pub(crate) struct Column {
     pub name: String,
     /// Numbers, or positions in `levels`. NaN is a missing cell.
     pub values: Vec<f64>,
@@ -19,9 +19,16 @@ pub(super) struct Column {
     pub is_declared_text: bool,
 }
 
+pub(crate) enum CellValue<'a> {
+    Missing,
+    Number(f64),
+    /// A category, or a number or a missing cell as the input spelled it.
+    Text(&'a str),
+}
+
 /// The decimals that a file pads a column's numbers to with zeros, as in `2.50` or `3.0`.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(super) enum Padding {
+pub(crate) enum Padding {
     #[default]
     None,
     Decimals(usize),
@@ -65,7 +72,7 @@ impl Padding {
 
 /// How the file wrote a column's missing cells.
 #[derive(Debug, Clone, Default)]
-pub(super) struct MissingSpellings {
+pub(crate) struct MissingSpellings {
     pub usual: String,
     /// The rows that have another, in order.
     pub others: Vec<(u32, String)>,
@@ -107,18 +114,57 @@ impl Column {
         self.levels.is_none() && self.present().all(is_whole)
     }
 
+    /// A column of the categories in `cells`.
+    pub fn nominal<S: AsRef<str>>(name: String, cells: impl IntoIterator<Item = Option<S>>) -> Self {
+        let (mut words, mut positions) = (Vec::<String>::new(), HashMap::new());
+        let mut position_of = |word: &str| {
+            positions.get(word).copied().unwrap_or_else(|| {
+                positions.insert(word.to_owned(), words.len());
+                words.push(word.to_owned());
+                words.len() - 1
+            })
+        };
+        let cells: Vec<Option<usize>> = cells.into_iter().map(|cell| Some(position_of(cell?.as_ref()))).collect();
+        let order = natural_order(&words);
+        let mut level_of = vec![0.0; words.len()];
+        for (level, &word) in order.iter().enumerate() {
+            level_of[word] = level as f64;
+        }
+        let values = cells.into_iter().map(|cell| cell.map_or(f64::NAN, |word| level_of[word])).collect();
+        let levels = order.into_iter().map(|word| std::mem::take(&mut words[word])).collect();
+        Self { levels: Some(levels), is_declared_text: true, ..Self::numeric(name, values) }
+    }
+
+    /// A cell, as its file spelled it.
+    pub fn cell(&self, row: u32) -> CellValue<'_> {
+        match (self.values[row as usize], self.spelling(row)) {
+            (value, _) if value.is_nan() => CellValue::Text(self.missing.of(row)),
+            (_, Some(spelling)) => CellValue::Text(spelling),
+            (value, None) => self.meaning_of(value),
+        }
+    }
+
+    /// What one of this column's stored values stands for.
+    pub fn meaning_of(&self, value: f64) -> CellValue<'_> {
+        match &self.levels {
+            _ if value.is_nan() => CellValue::Missing,
+            Some(levels) => CellValue::Text(&levels[value as usize]),
+            None => CellValue::Number(value),
+        }
+    }
+
     pub fn spelling(&self, row: u32) -> Option<&str> {
         let found = self.spellings.binary_search_by_key(&row, |(row, _)| *row).ok()?;
         Some(&self.spellings[found].1)
     }
 }
 
-pub(super) fn is_whole(value: f64) -> bool {
+pub(crate) fn is_whole(value: f64) -> bool {
     value == (value as i64) as f64
 }
 
 /// Appends the shortest text that reads back as `value`.
-pub(super) fn push_number(text: &mut String, value: f64) {
+pub(crate) fn push_number(text: &mut String, value: f64) {
     if is_whole(value) && value.abs() < 1e15 {
         write!(text, "{}", value as i64).expect("a string takes any text");
     } else {
@@ -126,19 +172,19 @@ pub(super) fn push_number(text: &mut String, value: f64) {
     }
 }
 
-pub(super) fn number_text(value: f64) -> String {
+pub(crate) fn number_text(value: f64) -> String {
     let mut text = String::new();
     push_number(&mut text, value);
     text
 }
 
 /// The finite number that `text` spells.
-pub(super) fn finite_number(text: &str) -> Option<f64> {
+pub(crate) fn finite_number(text: &str) -> Option<f64> {
     fast_float2::parse(text).ok().filter(|value: &f64| value.is_finite())
 }
 
 /// The positions of `names` in natural order: by value if all are numbers, else with `c2` before `c10`.
-pub(super) fn natural_order<S: AsRef<str> + Sync>(names: &[S]) -> Vec<usize> {
+pub(crate) fn natural_order<S: AsRef<str> + Sync>(names: &[S]) -> Vec<usize> {
     let name = |position: usize| names[position].as_ref();
     let numbers: Option<Vec<f64>> = names.iter().map(|name| finite_number(name.as_ref())).collect();
     let mut order: Vec<usize> = (0..names.len()).collect();
@@ -159,14 +205,14 @@ fn runs(name: &str) -> impl Iterator<Item = (usize, &[u8])> {
 }
 
 /// Users' text in backticks, cut to a length and a single line that suit a message.
-pub(super) fn quoted(text: &str) -> String {
+pub(crate) fn quoted(text: &str) -> String {
     const SHOWN: usize = 60;
     let shown: String = text.chars().take(SHOWN).map(|c| if c.is_control() { ' ' } else { c }).collect();
     format!("`{shown}{}`", if text.chars().nth(SHOWN).is_some() { "…" } else { "" })
 }
 
 /// The first few of `names`, quoted.
-pub(super) fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
+pub(crate) fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
     let mut names = names.into_iter();
     let shown: Vec<String> = names.by_ref().take(8).map(|name| quoted(name.as_ref())).collect();
     shown.join(", ") + if names.next().is_some() { ", …" } else { "" }

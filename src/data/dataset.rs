@@ -3,48 +3,64 @@
 use std::{collections::HashSet, path::PathBuf, sync::OnceLock};
 
 use ndarray::ArrayView2;
+use serde_json::{Value, json};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{
+    DatasetOptions, Format, Source,
     classes::Classes,
     column::{Column, quoted},
     dummies::{self, Dummies},
     duplicates::Repeats,
-    infer::LARGEST_VALUE,
-    limits,
-    options::Safeguards,
-    read::{Cells, Format},
+    limits::{self, LARGEST_VALUE},
     roles::Role,
 };
-use crate::{Error, Result};
+use crate::{Error, Result, method::Shape};
 
-/// Labelled rows with numeric and nominal features, in the file's own units.
+/// A table with a target: labelled rows with numeric and nominal features, in their own units.
 #[derive(Debug, Clone)]
 pub struct Dataset {
-    pub(super) name: String,
-    pub(super) format: Format,
-    pub(super) has_header: bool,
+    pub(crate) name: String,
+    pub(crate) source: Source,
+    pub(crate) options: DatasetOptions,
+    pub(crate) format: Format,
+    pub(crate) has_header: bool,
     /// Every column of the file, features or not.
-    pub(super) columns: Vec<Column>,
-    pub(super) roles: Vec<Role>,
-    pub(super) classes: Classes,
-    pub(super) file_rows: Vec<u32>,
-    pub(super) given: Given,
+    pub(crate) columns: Vec<Column>,
+    pub(crate) roles: Vec<Role>,
+    pub(crate) classes: Classes,
+    file_rows: Vec<u32>,
+    pub(crate) given: Given,
     /// What was skipped or assumed while reading.
-    pub(super) notes: Vec<String>,
-    pub(super) files: Vec<PathBuf>,
-    pub(super) safeguards: Safeguards,
+    pub(crate) notes: Vec<String>,
+    pub(crate) files: Vec<PathBuf>,
     /// The sets of 0/1 features that each spell one nominal feature.
-    pub(super) dummies: Vec<Dummies>,
+    pub(crate) dummies: Vec<Dummies>,
     /// Found when first needed: each takes a pass over every cell.
-    pub(super) repeats: OnceLock<Repeats>,
+    repeats: OnceLock<Repeats>,
     pub(super) resampling: OnceLock<Option<String>>,
-    pub(super) encoded_width: OnceLock<usize>,
+    encoded_width: OnceLock<usize>,
+}
+
+/// What a reader gives. [`Dataset`] says what each field holds.
+pub(crate) struct DatasetParts {
+    pub name: String,
+    pub source: Source,
+    pub options: DatasetOptions,
+    pub format: Format,
+    pub has_header: bool,
+    pub columns: Vec<Column>,
+    pub roles: Vec<Role>,
+    pub classes: Classes,
+    pub file_rows: Vec<u32>,
+    pub given: Given,
+    pub notes: Vec<String>,
+    pub files: Vec<PathBuf>,
 }
 
 /// A split that comes with the data.
 #[derive(Debug, Clone)]
-pub(super) enum Given {
+pub(crate) enum Given {
     Nothing,
     /// The rows from this one on are the test rows.
     TestFrom(usize),
@@ -68,9 +84,9 @@ impl Dataset {
                 "x[{row}, {column}] is {value:e}, too large to compute with; use NaN if it is missing"
             ));
         }
-        let mut cells = Cells::new(true, &[]);
-        let rows = labels.iter().map(|label| cells.intern(&label.to_string())).collect();
-        let mut classes = Classes::new(&cells.words, rows, &Default::default())?;
+        let words = Column::nominal("class".into(), labels.iter().map(|label| Some(label.to_string())));
+        let rows = words.values.iter().map(|&level| level as usize).collect();
+        let mut classes = Classes::new(words.levels(), rows, &Default::default())?;
         if let Some(objection) = classes.objection() {
             return refuse(format!("the list of labels {objection}"));
         }
@@ -78,9 +94,11 @@ impl Dataset {
         let feature = |column| Column::numeric(format!("x{}", column + 1), x.column(column).to_vec());
         let target = Column::numeric("class".into(), classes.labels.iter().map(|&label| label as f64).collect());
         let target = Column { levels: Some(classes.names.clone()), ..target };
-        let dataset = Self {
+        Ok(Self::new(DatasetParts {
             name: name.to_owned(),
-            format: Format::Arrays,
+            source: Source::Memory,
+            options: DatasetOptions::default(),
+            format: Format::Memory,
             has_header: true,
             columns: (0..x.ncols()).map(feature).chain([target]).collect(),
             roles: std::iter::repeat_n(Role::Feature, x.ncols()).chain([Role::Target]).collect(),
@@ -89,23 +107,53 @@ impl Dataset {
             given: Given::Nothing,
             notes: Vec::new(),
             files: Vec::new(),
-            safeguards: Safeguards::default(),
+        }))
+    }
+
+    pub(crate) fn new(parts: DatasetParts) -> Self {
+        let mut dataset = Self {
+            name: parts.name,
+            source: parts.source,
+            options: parts.options,
+            format: parts.format,
+            has_header: parts.has_header,
+            columns: parts.columns,
+            roles: parts.roles,
+            classes: parts.classes,
+            file_rows: parts.file_rows,
+            given: parts.given,
+            notes: parts.notes,
+            files: parts.files,
             dummies: Vec::new(),
             repeats: OnceLock::new(),
             resampling: OnceLock::new(),
             encoded_width: OnceLock::new(),
         };
-        Ok(dataset.with_dummies_joined())
-    }
-
-    pub(super) fn with_dummies_joined(mut self) -> Self {
-        if self.safeguards.join_dummies {
-            self.dummies = dummies::find(&self.features().collect::<Vec<_>>());
+        if dataset.options.safeguards.join_dummies {
+            dataset.dummies = dummies::find(&dataset.features().collect::<Vec<_>>());
         }
-        self
+        dataset
     }
 
-    pub(super) fn repeats(&self) -> &Repeats {
+    /// The item of a spec's `datasets` that reads it again, from any folder.
+    pub(crate) fn spec_entry(&self) -> Value {
+        let in_full = |path: &PathBuf| std::path::absolute(path).unwrap_or(path.clone()).to_string_lossy().into_owned();
+        let mut entry = match &self.source {
+            Source::Shipped(name) => json!({"shipped": name}),
+            Source::Path(path) => json!({"path": in_full(path)}),
+            Source::OpenMl(id) => json!({"openml": id}),
+            Source::Memory => json!({"path": "(a table in memory)", "name": self.name}),
+        };
+        for (key, value) in &self.options.keys {
+            entry[key] = value.clone();
+        }
+        if let Some(test) = &self.options.test {
+            entry["test"] = json!(in_full(test));
+        }
+        entry
+    }
+
+    pub(crate) fn repeats(&self) -> &Repeats {
         self.repeats.get_or_init(|| Repeats::find(self))
     }
 
@@ -115,6 +163,7 @@ impl Dataset {
     }
 
     /// The number of rows.
+    #[expect(clippy::len_without_is_empty, reason = "a data set always has rows")]
     pub fn len(&self) -> usize {
         self.classes.labels.len()
     }
@@ -135,28 +184,38 @@ impl Dataset {
     }
 
     /// Which row of data in the file a row is, from 0. A test file's rows follow the training file's.
-    pub fn file_row(&self, index: usize) -> usize {
+    pub(crate) fn file_row(&self, index: usize) -> usize {
         self.file_rows[index] as usize
     }
 
     /// The number of numeric features, dummies aside.
-    pub fn numeric_count(&self) -> usize {
+    pub(crate) fn numeric_count(&self) -> usize {
         self.features_but_dummies().filter(|column| column.levels.is_none()).count()
     }
 
     /// The number of nominal features. A set of dummies is one.
-    pub fn nominal_count(&self) -> usize {
+    pub(crate) fn nominal_count(&self) -> usize {
         self.features_but_dummies().filter(|column| column.levels.is_some()).count() + self.dummies.len()
     }
 
     /// The most columns that a split can have after encoding.
-    pub fn encoded_width(&self) -> usize {
+    pub(crate) fn encoded_width(&self) -> usize {
         let width = |column: &Column| {
-            let has_indicator = self.safeguards.indicate_missing && column.values.iter().any(|value| value.is_nan());
+            let has_indicator =
+                self.options.safeguards.indicate_missing && column.values.iter().any(|value| value.is_nan());
             column.levels.as_ref().map_or(1, Vec::len) + usize::from(has_indicator)
         };
         let dummies = self.dummies.iter().map(|set| set.members.len() + usize::from(set.has_baseline));
         *self.encoded_width.get_or_init(|| self.features_but_dummies().map(width).chain(dummies).sum())
+    }
+
+    /// The size of `rows` rows once they are encoded. Labels and origins take as much as four more columns.
+    pub(crate) fn encoded_bytes(&self, rows: usize) -> f64 {
+        rows as f64 * (self.encoded_width() + 4) as f64 * 8.0
+    }
+
+    pub(crate) fn shape(&self) -> Shape {
+        Shape { classes: self.classes().len(), numeric: self.numeric_count(), nominal: self.nominal_count() }
     }
 
     fn features_but_dummies(&self) -> impl Iterator<Item = &Column> {
@@ -165,7 +224,7 @@ impl Dataset {
     }
 
     /// A digest of everything in the data that can change a result.
-    pub fn hash(&self) -> String {
+    pub(crate) fn hash(&self) -> String {
         let mut hasher = Xxh3::new();
         let mut add = |bytes: &[u8]| {
             hasher.update(&(bytes.len() as u64).to_le_bytes());
@@ -187,8 +246,8 @@ impl Dataset {
         }
         let has_missing = || self.features().any(|column| column.values.iter().any(|value| value.is_nan()));
         for (applies, name) in [
-            (self.safeguards.indicate_missing && has_missing(), "missing cells are indicated"),
-            (!self.safeguards.clip, "new rows are not clipped"),
+            (self.options.safeguards.indicate_missing && has_missing(), "missing cells are indicated"),
+            (!self.options.safeguards.clip, "new rows are not clipped"),
             (self.repeats().first_copy.is_some(), "copies stay together"),
         ] {
             if applies {
@@ -216,7 +275,7 @@ impl Dataset {
             Given::Folds(count, _) => format!(", {count} given folds"),
         };
         let mut line = format!("{rows} rows × {features} features, target {target}, {task}{split}");
-        if let Some(repeats) = self.repeats().describe(self.safeguards.duplicates) {
+        if let Some(repeats) = self.repeats().describe(self.options.safeguards.duplicates) {
             line += &format!("; {repeats}");
         }
         if !self.dummies.is_empty() {
@@ -226,15 +285,15 @@ impl Dataset {
         line
     }
 
-    pub(super) fn features(&self) -> impl Iterator<Item = &Column> + Clone {
+    pub(crate) fn features(&self) -> impl Iterator<Item = &Column> + Clone {
         self.columns.iter().zip(&self.roles).filter(|(_, role)| role.is_feature()).map(|(column, _)| column)
     }
 
-    pub(super) fn column_with(&self, role: Role) -> Option<&Column> {
+    pub(crate) fn column_with(&self, role: Role) -> Option<&Column> {
         self.roles.iter().position(|&other| other == role).map(|position| &self.columns[position])
     }
 
-    pub(super) fn target(&self) -> &Column {
+    pub(crate) fn target(&self) -> &Column {
         self.column_with(Role::Target).expect("roles include a target")
     }
 }

@@ -9,7 +9,7 @@ const MAX_SCATTERED: usize = 500;
 
 /// Columns of which at most one is set in any row.
 #[derive(Debug, Clone, PartialEq)]
-pub(super) struct Dummies {
+pub(crate) struct Dummies {
     /// Positions among the features, in order.
     pub members: Vec<usize>,
     /// Whether some rows have none set, as when the first category's column was left out.
@@ -24,7 +24,7 @@ struct Flag<'a> {
     count: usize,
 }
 
-pub(super) fn find(features: &[&Column]) -> Vec<Dummies> {
+pub(crate) fn find(features: &[&Column]) -> Vec<Dummies> {
     let rows = features.first().map_or(0, |column| column.values.len());
     let mut flags: Vec<Flag> =
         features.par_iter().enumerate().filter_map(|(position, column)| Flag::of(position, column)).collect();

@@ -9,7 +9,7 @@ use crate::numeric::Seed;
 
 /// A data set's repeated rows.
 #[derive(Debug, Clone)]
-pub(super) struct Repeats {
+pub(crate) struct Repeats {
     /// How many rows equal an earlier one.
     pub count: usize,
     /// For each row, the first that equals it. It is `None` where equal rows need not be kept together.
@@ -32,7 +32,7 @@ impl Repeats {
             }
         }
         let stay_together = count > 0
-            && match dataset.safeguards.duplicates {
+            && match dataset.options.safeguards.duplicates {
                 Duplicates::Auto => !arise_by_chance(dataset, &features, &digests),
                 Duplicates::Together => true,
                 Duplicates::Split => false,

@@ -1,11 +1,13 @@
 //! The sizes beyond which a data set is refused.
 
-use crate::{Error, Result};
+use crate::{Error, Result, memory::check_memory};
 
-pub(super) const MAX_COLUMNS: usize = 100_000;
-pub(super) const MAX_LEVELS: usize = 10_000;
+pub(crate) const MAX_COLUMNS: usize = 100_000;
+pub(crate) const MAX_LEVELS: usize = 10_000;
+/// Beyond this, sums of squares overflow.
+pub(crate) const LARGEST_VALUE: f64 = 1e150;
 
-pub(super) fn check_columns(count: usize) -> Result<()> {
+pub(crate) fn check_columns(count: usize) -> Result<()> {
     if count > MAX_COLUMNS {
         return Err(Error::input(format!(
             "{count} columns are over the limit of {MAX_COLUMNS}; select or hash the features first"
@@ -15,38 +17,10 @@ pub(super) fn check_columns(count: usize) -> Result<()> {
 }
 
 /// Refuses a matrix that cannot be held.
-pub(super) fn check_dense(rows: usize, columns: usize) -> Result<()> {
+pub(crate) fn check_dense(rows: usize, columns: usize) -> Result<()> {
     if rows >= u32::MAX as usize {
         return Err(Error::input(format!("{rows} rows are over the limit of {}; use fewer", u32::MAX - 1)));
     }
     // Labels and row numbers take as much as four more columns.
     check_memory(rows.saturating_mul(columns + 4).saturating_mul(8), &format!("a dense table of {rows} × {columns}"))
-}
-
-/// The bytes that the machine, the container and any Slurm allocation have left.
-pub(crate) fn available_memory() -> u64 {
-    let mut system = sysinfo::System::new();
-    system.refresh_memory();
-    // A container's own use counts reclaimable file cache, so only its resident memory is taken off.
-    let in_container = system.cgroup_limits().map_or(u64::MAX, |cap| cap.total_memory.saturating_sub(cap.rss));
-    let slurm = |name: &str| std::env::var(name).ok()?.parse::<u64>().ok().filter(|&value| value > 0);
-    let megabytes =
-        slurm("SLURM_MEM_PER_NODE").or_else(|| Some(slurm("SLURM_MEM_PER_CPU")? * slurm("SLURM_CPUS_ON_NODE")?));
-    system.available_memory().min(in_container).min(megabytes.map_or(u64::MAX, |megabytes| megabytes << 20))
-}
-
-/// Refuses `bytes` more than the machine, the container or the address space limit has left.
-pub(crate) fn check_memory(bytes: usize, what: &str) -> Result<()> {
-    const NOT_WORTH_ASKING: usize = 32 << 20;
-    if bytes <= NOT_WORTH_ASKING {
-        return Ok(());
-    }
-    let can_be_reserved = || std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes).is_ok();
-    if bytes as u64 <= available_memory() && can_be_reserved() {
-        return Ok(());
-    }
-    Err(Error::input(format!(
-        "{what} needs {:.2} GB, more than the available memory; use fewer rows or columns, or a larger machine",
-        bytes as f64 / 1e9
-    )))
 }

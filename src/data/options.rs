@@ -3,9 +3,10 @@
 
 use std::{collections::BTreeMap, path::PathBuf};
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use crate::method::ParameterValue;
+use super::column::finite_number;
+use crate::{Error, error::unknown, method::ParameterValue};
 
 /// Where a data set comes from.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -16,26 +17,40 @@ pub enum Source {
     Path(PathBuf),
     /// An OpenML data set, by id.
     OpenMl(u32),
+    /// A table that the caller made.
+    Memory,
 }
 
-/// How to read a data set. [`DATA_KEYS`] says what each field means.
+/// How to take a table as a data set: its target, its groups and so on.
 #[derive(Debug, Default, Clone)]
 pub struct DatasetOptions {
-    pub name: Option<String>,
-    pub test: Option<PathBuf>,
-    pub target: Option<String>,
-    pub positive: Option<String>,
-    pub drop: Vec<String>,
-    pub nominal: Vec<String>,
-    pub group: Option<String>,
-    pub fold: Option<String>,
-    pub header: Option<bool>,
-    pub labels: BTreeMap<String, String>,
+    pub(crate) name: Option<String>,
+    pub(crate) test: Option<PathBuf>,
+    pub(crate) target: Option<String>,
+    pub(crate) positive: Option<String>,
+    pub(crate) drop: Vec<String>,
+    pub(crate) nominal: Vec<String>,
+    pub(crate) group: Option<String>,
+    pub(crate) fold: Option<String>,
+    pub(crate) header: Option<bool>,
+    pub(crate) labels: BTreeMap<String, String>,
     /// The key `classes: {keep: …}`.
-    pub keep: BTreeMap<String, usize>,
-    pub missing: MissingWords,
-    pub sheet: Option<String>,
-    pub safeguards: Safeguards,
+    pub(crate) keep: BTreeMap<String, usize>,
+    pub(crate) missing: MissingWords,
+    pub(crate) sheet: Option<String>,
+    pub(crate) safeguards: Safeguards,
+    /// The keys that were set, as a spec would give them.
+    pub(crate) keys: Map<String, Value>,
+}
+
+impl DatasetOptions {
+    /// Sets one of the keys that a spec's data set has, such as `target`, `group` or `drop`.
+    pub fn with(mut self, key: &str, value: impl Into<Value>) -> crate::Result<Self> {
+        let known = DATA_KEYS.iter().find(|known| known.name == key);
+        let known = known.ok_or_else(|| Error::input(unknown("key", key, DATA_KEYS.iter().map(|known| known.name))))?;
+        known.set(&mut self, &value.into()).map_err(Error::input)?;
+        Ok(self)
+    }
 }
 
 /// The words and numbers that the user says mark a missing cell.
@@ -44,6 +59,22 @@ pub struct MissingWords {
     pub listed: Vec<String>,
     /// Whether these take the place of the usual words.
     pub only: bool,
+}
+
+const USUAL_WORDS: [&str; 8] = ["?", "NA", "<null>", "N/A", "#N/A", "NaN", "null", "<NA>"];
+
+impl MissingWords {
+    /// Whether `text` marks a missing cell, when nothing is known of its column.
+    pub(crate) fn contains(&self, text: &str) -> bool {
+        // `Na` is sodium, and a fair name for a column or a class.
+        let is_usual = text != "Na" && USUAL_WORDS.iter().any(|word| word.eq_ignore_ascii_case(text));
+        text.is_empty() || (is_usual && !self.only) || self.lists(text)
+    }
+
+    pub(crate) fn lists(&self, text: &str) -> bool {
+        let is_same_number = |word: &str| finite_number(word).is_some_and(|number| finite_number(text) == Some(number));
+        self.listed.iter().any(|word| word == text || is_same_number(word))
+    }
 }
 
 /// The defaults that keep scores honest and new rows plausible. Each can be turned off, as to reproduce a paper.
@@ -116,7 +147,9 @@ impl DataKey {
             KeyKind::Renames => "keys and values, such as {OLD: NEW}".to_owned(),
             KeyKind::Counts => "{keep: {NAME: N}}, with a whole number of rows".to_owned(),
         };
-        (self.store)(options, value).ok_or_else(|| format!("`{}` must be {expected}", self.name))
+        (self.store)(options, value).ok_or_else(|| format!("`{}` must be {expected}", self.name))?;
+        options.keys.insert(self.name.to_owned(), value.clone());
+        Ok(())
     }
 }
 
@@ -251,13 +284,21 @@ pub(crate) static DATA_KEYS: [DataKey; 18] = [
 ];
 
 fn text(value: &Value) -> Option<String> {
-    value.as_str().filter(|text| !text.is_empty()).map(str::to_owned)
+    scalar(value).filter(|text| !text.is_empty())
+}
+
+fn scalar(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.clone()),
+        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
+        _ => None,
+    }
 }
 
 /// One value is a list of one.
 fn texts(value: &Value) -> Option<Vec<String>> {
     match value {
-        Value::Array(items) => items.iter().map(|item| item.as_str().map(str::to_owned)).collect(),
+        Value::Array(items) => items.iter().map(scalar).collect(),
         single => Some(vec![text(single)?]),
     }
 }

@@ -4,7 +4,7 @@ use super::{DatasetOptions, column::quoted};
 use crate::{Error, Result, error::unknown};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
+pub(crate) enum Role {
     Feature,
     /// A feature that holds categories, whatever it looks like.
     Nominal,
@@ -31,16 +31,16 @@ impl Role {
 }
 
 /// The columns that `resample` adds. They describe rows, so they are never features.
-pub(super) const ADDED_COLUMNS: [&str; 4] = ["_origin", "_row", "_partner", "_weight"];
+pub(crate) const ADDED_COLUMNS: [&str; 4] = ["_origin", "_row", "_partner", "_weight"];
 
 /// What a file or its description says about its own columns.
 #[derive(Debug, Default, Clone)]
-pub(super) struct Declared {
+pub(crate) struct Declared {
     pub targets: Vec<String>,
     pub ignored: Vec<String>,
 }
 
-pub(super) fn assign(names: &[&str], declared: &Declared, options: &DatasetOptions) -> Result<Vec<Role>> {
+pub(crate) fn assign(names: &[&str], declared: &Declared, options: &DatasetOptions) -> Result<Vec<Role>> {
     let mut roles = vec![Role::Feature; names.len()];
     let mut give = |wanted: &String, role: Role, key: &str| {
         let column = find(names, wanted).map_err(|error| error.at(format!("`{key}`")))?;

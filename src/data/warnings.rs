@@ -6,14 +6,13 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Dataset,
+    Dataset, Given,
     column::{Column, listed, quoted},
-    dataset::Given,
     roles::Role,
 };
 
 /// With fewer rows, the patterns below arise by chance.
-const FEWEST_ROWS: usize = 20;
+const MIN_ROWS: usize = 20;
 
 /// A way in which test rows may tell their class, so that every score is too high.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -40,9 +39,9 @@ impl fmt::Display for Leak {
     }
 }
 
-pub(super) fn leaks(dataset: &Dataset) -> Vec<Leak> {
+pub(crate) fn leaks(dataset: &Dataset) -> Vec<Leak> {
     let (mut leaks, sizes) = (Vec::new(), dataset.class_sizes());
-    if dataset.len() >= FEWEST_ROWS {
+    if dataset.len() >= MIN_ROWS {
         let columns = features_where(dataset, |column| gives_label_away(column, dataset.labels(), &sizes));
         if !columns.is_empty() {
             leaks.push(Leak::ColumnsTellClass { columns });
@@ -53,13 +52,13 @@ pub(super) fn leaks(dataset: &Dataset) -> Vec<Leak> {
 }
 
 /// The warnings other than leaks.
-pub(super) fn find(dataset: &Dataset) -> Vec<String> {
+pub(crate) fn find(dataset: &Dataset) -> Vec<String> {
     let mut warnings = Vec::new();
     let empty = features_where(dataset, |column| column.present().next().is_none());
     if !empty.is_empty() {
         warnings.push(advice_to_drop(&empty, "is empty;", "are empty;"));
     }
-    let identifiers = features_where(dataset, |column| dataset.len() >= FEWEST_ROWS && is_identifier(column));
+    let identifiers = features_where(dataset, |column| dataset.len() >= MIN_ROWS && is_identifier(column));
     if !identifiers.is_empty() {
         warnings.push(advice_to_drop(&identifiers, "looks like an identifier;", "look like identifiers;"));
     }

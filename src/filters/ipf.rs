@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use crate::{
     Result,
     classifiers::{Columns, Growth, Pruning, Tree},
-    data::Training,
     method::{Context, above, at_least, at_most},
+    preprocess::Training,
     samplers::Resampler,
 };
 

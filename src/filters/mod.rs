@@ -4,7 +4,7 @@ mod ipf;
 mod reference;
 mod selector;
 
-pub(crate) use reference::References;
+pub(crate) use reference::{Quality, References};
 pub(crate) use selector::{Selector, SilhouetteMmd};
 
 use crate::{
@@ -35,11 +35,9 @@ fn selector<M: Described + Into<Selector>>() -> Method<Filter> {
 /// After over-sampling there is no minority to spare, so a cleaner that is a filter cleans every class by default.
 fn cleaner<M: Described + Resampler>() -> Method<Filter> {
     let mut method = Method::of(|method: M| Ok(Filter::Cleaner(Box::new(method))));
-    method
-        .parameters
-        .iter_mut()
-        .filter(|parameter| parameter.name == "clean")
-        .for_each(|clean| clean.default = "all".into());
+    if let Some(clean) = method.description.parameters.iter_mut().find(|parameter| parameter.name == "clean") {
+        clean.default = "all".into();
+    }
     method
 }
 

@@ -6,8 +6,8 @@ use ndarray::{Array2, ArrayView2};
 use rand::seq::SliceRandom;
 
 use crate::{
-    data::{Origin, Training},
     numeric::{Points, Seed},
+    preprocess::{Origin, Training},
 };
 
 /// Real rows per class that are scored against, so that the cost stays linear in the rows made.

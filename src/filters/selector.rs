@@ -8,9 +8,9 @@ use rayon::prelude::*;
 use super::References;
 use crate::{
     Result,
-    data::{Batch, Training},
     method::{Context, at_least, at_most},
     numeric::share_out,
+    preprocess::{Batch, Training},
     samplers::Generator,
 };
 
@@ -99,7 +99,7 @@ impl Selector {
             order.shuffle(&mut context.rng);
             let batches: Vec<&[usize]> = order.chunks(size).collect();
             let score = |batch: &&[usize]| {
-                context.watch().check()?;
+                context.deadline().check()?;
                 let rows = candidates.x().select(Axis(0), batch);
                 let silhouette = if self.by_silhouette { references.silhouette(class, rows.view()) } else { 0.0 };
                 Ok([silhouette, self.by_mmd.map_or(0.0, |_| references.mmd(class, rows.view()))])

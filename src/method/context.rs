@@ -5,7 +5,7 @@ use std::fmt::Display;
 use super::Device;
 use crate::{
     Error, Result,
-    numeric::{Rng, Seed, Watch},
+    numeric::{Deadline, Rng, Seed},
 };
 
 /// One method's surroundings for one fit.
@@ -14,7 +14,7 @@ pub struct Context {
     /// The method's own random numbers.
     pub rng: Rng,
     seed: Seed,
-    watch: Watch,
+    deadline: Deadline,
     device: Device,
     fail_on_degenerate: bool,
     notes: Vec<String>,
@@ -24,14 +24,14 @@ pub struct Context {
 impl Context {
     /// A context with no time limit.
     pub fn new(seed: Seed) -> Self {
-        Self::watched(seed, Watch::default())
+        Self::with_deadline(seed, Deadline::default())
     }
 
-    pub(crate) fn watched(seed: Seed, watch: Watch) -> Self {
+    pub(crate) fn with_deadline(seed: Seed, deadline: Deadline) -> Self {
         Self {
             rng: seed.rng(),
             seed,
-            watch,
+            deadline,
             device: Device::Cpu,
             fail_on_degenerate: false,
             notes: Vec::new(),
@@ -53,7 +53,10 @@ impl Context {
 
     /// A fresh context for a part of the work, such as an ensemble's member, with random numbers of its own.
     pub fn child(&self, name: impl Display) -> Self {
-        Self { fail_on_degenerate: self.fail_on_degenerate, ..Self::watched(self.seed.child(name), self.watch.clone()) }
+        Self {
+            fail_on_degenerate: self.fail_on_degenerate,
+            ..Self::with_deadline(self.seed.child(name), self.deadline.clone())
+        }
     }
 
     /// The seed that [`rng`](Self::rng) started from.
@@ -61,9 +64,9 @@ impl Context {
         self.seed
     }
 
-    /// The watch to check in long loops.
-    pub fn watch(&self) -> &Watch {
-        &self.watch
+    /// The deadline to check in long loops.
+    pub fn deadline(&self) -> &Deadline {
+        &self.deadline
     }
 
     /// Adds to the cell's `note` column.

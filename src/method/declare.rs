@@ -1,7 +1,5 @@
 //! Declaring a method once: its name, summary, citation, and typed parameters with defaults and rules.
 
-use std::{path::Path, sync::Arc};
-
 use super::{Arguments, Parameter};
 use crate::Result;
 
@@ -31,43 +29,6 @@ pub trait Described: Parameters + Send + Sync + 'static {
     const SUMMARY: &'static str;
     /// Whom to cite; may be empty.
     const CITATION: &'static str;
-}
-
-type Build<T> = Arc<dyn Fn(&Arguments) -> Result<T> + Send + Sync>;
-
-/// A registry entry: a method's description, and how to build it as a `T`.
-pub struct Method<T> {
-    pub(crate) name: &'static str,
-    pub(crate) summary: &'static str,
-    pub(crate) citation: &'static str,
-    pub(crate) parameters: Vec<Parameter>,
-    pub(crate) build: Build<T>,
-}
-
-impl<T: 'static> Method<T> {
-    /// The entry for `M`, which `wrap` turns into a `T`.
-    pub(crate) fn of<M: Described>(wrap: impl Fn(M) -> Result<T> + Send + Sync + 'static) -> Self {
-        Self::in_folder(move |method, _| wrap(method))
-    }
-
-    /// As [`of`](Self::of), with the folder that the spec's relative paths start from.
-    pub(crate) fn in_folder<M: Described>(wrap: impl Fn(M, &Path) -> Result<T> + Send + Sync + 'static) -> Self {
-        Self {
-            name: M::NAME,
-            summary: M::SUMMARY.trim(),
-            citation: M::CITATION,
-            parameters: M::default().describe(),
-            build: Arc::new(move |arguments| wrap(M::from_arguments(arguments)?, &arguments.base)),
-        }
-    }
-
-    /// The entry for this method with the further parameters `P`, which `wrap` joins to it.
-    pub(crate) fn with<P: Parameters, U>(self, wrap: impl Fn(T, P) -> Result<U> + Send + Sync + 'static) -> Method<U> {
-        let Self { name, summary, citation, mut parameters, build } = self;
-        parameters.extend(P::default().describe());
-        let build: Build<U> = Arc::new(move |arguments| wrap(build(arguments)?, P::from_arguments(arguments)?));
-        Method { name, summary, citation, parameters, build }
-    }
 }
 
 /// Declares a struct of parameters that several methods share. The body is that of [`method!`](crate::method!).

@@ -3,16 +3,19 @@
 mod context;
 mod declare;
 mod device;
+mod entry;
 mod parameter;
 mod rule;
 
 pub use context::Context;
-pub use declare::{Described, Method, Parameters};
+pub use declare::{Described, Parameters};
 pub(crate) use device::Device;
+pub use entry::Description;
+pub(crate) use entry::{Fingerprint, Method};
 pub use parameter::{Arguments, Parameter, ParameterValue};
 pub use rule::{Rule, above, at_least, at_most, below, only_with};
 
-pub use crate::numeric::Watch;
+pub use crate::numeric::Deadline;
 
 /// What `plan` knows about a data set before any training.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -68,7 +68,7 @@ impl<T: ParameterValue> ParameterValue for Option<T> {
 /// The description of one parameter, from which come validation, `list`, the schema and the reference page.
 #[derive(Debug, Clone)]
 pub struct Parameter {
-    pub(crate) name: &'static str,
+    pub(crate) name: String,
     pub(crate) summary: String,
     pub(crate) default: Value,
     pub(crate) expected: String,
@@ -79,9 +79,9 @@ pub struct Parameter {
 
 impl Parameter {
     /// Describes a parameter of type `T`.
-    pub fn new<T: ParameterValue>(name: &'static str, summary: &str, default: &T, rules: Vec<Rule>) -> Self {
+    pub fn new<T: ParameterValue>(name: &str, summary: &str, default: &T, rules: Vec<Rule>) -> Self {
         Self {
-            name,
+            name: name.to_owned(),
             summary: summary.trim().to_owned(),
             default: default.to_value(),
             expected: T::expected(),
@@ -105,7 +105,7 @@ impl Parameter {
     pub(crate) fn idle_under(&self, arguments: &Arguments) -> Option<Rule> {
         self.rules.iter().copied().find(|rule| match rule {
             Rule::OnlyWith(other, values) => {
-                !arguments.values.get(other).is_some_and(|value| values.contains(&Self::show(value).as_str()))
+                !arguments.values.get(*other).is_some_and(|value| values.contains(&Self::show(value).as_str()))
             }
             _ => false,
         })
@@ -138,7 +138,7 @@ impl Parameter {
 /// The checked value of every parameter of a method, defaults included.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Arguments {
-    pub(crate) values: BTreeMap<&'static str, Value>,
+    pub(crate) values: BTreeMap<String, Value>,
     /// The folder that relative paths among the values start from.
     pub(crate) base: std::path::PathBuf,
 }
@@ -146,7 +146,7 @@ pub struct Arguments {
 impl Arguments {
     pub(crate) fn defaults(parameters: &[Parameter]) -> Self {
         Self {
-            values: parameters.iter().map(|parameter| (parameter.name, parameter.default.clone())).collect(),
+            values: parameters.iter().map(|parameter| (parameter.name.clone(), parameter.default.clone())).collect(),
             base: ".".into(),
         }
     }

@@ -40,6 +40,17 @@ impl Metric {
     pub(crate) fn uses_classes(self) -> bool {
         !matches!(self, Self::RocAuc | Self::AveragePrecision | Self::Brier | Self::LogLoss)
     }
+
+    /// Why nothing should be chosen by it, if a useless classifier wins it whatever the data.
+    pub(crate) fn objection_as_aim(self) -> Option<String> {
+        let (trick, better) = match self {
+            Self::Recall => ("calling every row positive", "f1, g_mean or balanced_accuracy"),
+            Self::Specificity => ("calling no row positive", "balanced_accuracy, g_mean or mcc"),
+            Self::Precision => ("calling only the surest row positive", "f1, average_precision or mcc"),
+            _ => return None,
+        };
+        Some(format!("{} cannot be the aim, since {trick} wins it; aim for {better}", self.name()))
+    }
 }
 
 impl serde::Serialize for Metric {
@@ -63,25 +74,26 @@ impl std::str::FromStr for Metric {
     }
 }
 
-/// A classifier's answers for some rows, beside the truth.
+/// A fitted pipeline's answers for some rows.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Predictions {
-    pub labels: Vec<usize>,
+pub struct Prediction {
+    /// Each row's class, as a position among the classes.
     pub predicted: Vec<usize>,
     /// A row per sample and a column per class.
     pub scores: Array2<f64>,
-    /// The same scores as log odds, where they came from logits. Unlike probabilities, these do not tie at 0 and 1.
-    pub log_odds: Option<Array2<f64>>,
+    /// Whether the scores are probabilities rather than margins.
     pub are_probabilities: bool,
+    /// The same scores as log odds, where they came from logits. Unlike probabilities, these do not tie at 0 and 1.
+    pub(crate) log_odds: Option<Array2<f64>>,
 }
 
-impl Predictions {
-    pub fn confusion(&self) -> Confusion {
-        Confusion::new(&self.labels, &self.predicted, self.scores.ncols())
+impl Prediction {
+    pub(crate) fn confusion(&self, labels: &[usize]) -> Confusion {
+        Confusion::new(labels, &self.predicted, self.scores.ncols())
     }
 
     /// The scores, each moved by as few last digits as it takes for them to order the rows as the log odds do.
-    pub fn untied_scores(&self) -> Array2<f64> {
+    pub(crate) fn untied_scores(&self) -> Array2<f64> {
         let mut scores = self.scores.clone();
         if let Some(log_odds) = &self.log_odds {
             for (probabilities, log_odds) in scores.columns_mut().into_iter().zip(log_odds.columns()) {
@@ -91,16 +103,16 @@ impl Predictions {
         scores
     }
 
-    /// The value of each of `metrics`, or `None` where it is undefined.
-    pub fn measure(&self, metrics: &[Metric]) -> Vec<Option<f64>> {
-        let (confusion, classes) = (self.confusion(), self.scores.ncols());
+    /// The value of each of `metrics` against the true `labels`, or `None` where it is undefined.
+    pub(crate) fn measure(&self, labels: &[usize], metrics: &[Metric]) -> Vec<Option<f64>> {
+        let (confusion, classes) = (self.confusion(labels), self.scores.ncols());
         let judged = || if classes == 2 { 1..2 } else { 0..classes };
         let sorted = std::cell::LazyCell::new(|| {
             let ranking = self.log_odds.as_ref().unwrap_or(&self.scores);
-            let of_class = |class| cuts(ranking.column(class).iter().zip(&self.labels).map(|(&s, &l)| (s, l == class)));
+            let of_class = |class| cuts(ranking.column(class).iter().zip(labels).map(|(&s, &l)| (s, l == class)));
             judged().map(of_class).collect::<Vec<_>>()
         });
-        let rows = || self.scores.rows().into_iter().zip(&self.labels);
+        let rows = || self.scores.rows().into_iter().zip(labels);
         let measure = |&metric: &Metric| match metric {
             _ if metric.needs_probabilities() && !self.are_probabilities => None,
             Metric::RocAuc => mean(sorted.iter().filter_map(|cuts| ranking::roc_auc(cuts))),
@@ -135,14 +147,9 @@ mod tests {
             let list = |key: &str| serde_json::from_value::<Vec<usize>>(case[key].clone()).unwrap();
             let scores: Vec<Vec<f64>> = serde_json::from_value(case["scores"].clone()).unwrap();
             let scores = Array2::from_shape_vec((scores.len(), scores[0].len()), scores.concat()).unwrap();
-            let predictions = Predictions {
-                labels: list("labels"),
-                predicted: list("predicted"),
-                scores,
-                log_odds: None,
-                are_probabilities: true,
-            };
-            for (metric, ours) in Metric::ALL.iter().zip(predictions.measure(Metric::ALL)) {
+            let predictions =
+                Prediction { predicted: list("predicted"), scores, log_odds: None, are_probabilities: true };
+            for (metric, ours) in Metric::ALL.iter().zip(predictions.measure(&list("labels"), Metric::ALL)) {
                 let theirs = case["metrics"][metric.name()].as_f64().unwrap();
                 assert!((ours.unwrap() - theirs).abs() < 1e-9, "{metric:?} of {}: {ours:?}, {theirs}", case["name"]);
             }
@@ -158,9 +165,8 @@ mod tests {
     #[test]
     fn margins_have_no_brier_score_and_one_class_has_no_auc() {
         let scores = ndarray::array![[1.0, -1.0], [-2.0, 2.0]];
-        let predictions =
-            Predictions { labels: vec![0, 0], predicted: vec![0, 1], scores, log_odds: None, are_probabilities: false };
+        let predictions = Prediction { predicted: vec![0, 1], scores, log_odds: None, are_probabilities: false };
         let metrics = [Metric::Brier, Metric::LogLoss, Metric::RocAuc, Metric::GMean, Metric::Accuracy];
-        assert_eq!(predictions.measure(&metrics), [None, None, None, None, Some(0.5)]);
+        assert_eq!(predictions.measure(&[0, 0], &metrics), [None, None, None, None, Some(0.5)]);
     }
 }

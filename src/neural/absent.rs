@@ -3,7 +3,7 @@
 use ndarray::{Array2, ArrayView2};
 
 use super::{Device, ElmEncoder, Recipe, Schedule, Trained, Trainee};
-use crate::{Error, Result, method::Watch};
+use crate::{Error, Result, method::Deadline};
 
 fn absent<T>() -> Result<T> {
     Err(Error::input(
@@ -20,11 +20,17 @@ pub(crate) fn cuda_cards() -> Result<usize> {
     absent()
 }
 
-pub(crate) fn train_stack(_: &Recipe, _: &Schedule, stack: &[&Trainee], _: Device, _: &Watch) -> Vec<Result<Trained>> {
+pub(crate) fn train_stack(
+    _: &Recipe,
+    _: &Schedule,
+    stack: &[&Trainee],
+    _: Device,
+    _: &Deadline,
+) -> Vec<Result<Trained>> {
     stack.iter().map(|_| absent()).collect()
 }
 
-pub(crate) fn solve_elm(_: &ElmEncoder, _: ArrayView2<f64>, _: f64, _: Device, _: &Watch) -> Result<Array2<f64>> {
+pub(crate) fn solve_elm(_: &ElmEncoder, _: ArrayView2<f64>, _: f64, _: Device, _: &Deadline) -> Result<Array2<f64>> {
     absent()
 }
 

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     Result,
     error::contain_panic,
-    method::{Device, Watch},
+    method::{Deadline, Device},
     numeric::Seed,
 };
 
@@ -22,7 +22,7 @@ fn gaussian(rows: usize, columns: usize, seed: u64) -> Array2<f32> {
 }
 
 fn train(recipe: &Recipe, schedule: &Schedule, classes: Vec<Array2<f32>>, device: Device) -> Result<Trained> {
-    train_stack(recipe, schedule, &[&Trainee { classes, seed: Seed(0) }], device, &Watch::default()).remove(0)
+    train_stack(recipe, schedule, &[&Trainee { classes, seed: Seed(0) }], device, &Deadline::default()).remove(0)
 }
 
 /// Trains a GAN on rows around 1, and returns how far the mean of its rows is from that. Untrained, it is near 1.
@@ -40,7 +40,7 @@ pub(crate) fn disagreement(device: Device) -> Result<[f64; 2]> {
     let [rows, weights, bias] =
         [(200, WIDTH), (WIDTH, 16), (1, 16)].map(|(r, c)| gaussian(r, c, r as u64).mapv(f64::from));
     let encoder = ElmEncoder { weights, bias, activation: Activation::Sigmoid };
-    let solve = |device| contain_panic(|| solve_elm(&encoder, rows.view(), 1000.0, device, &Watch::default()));
+    let solve = |device| contain_panic(|| solve_elm(&encoder, rows.view(), 1000.0, device, &Deadline::default()));
     let elm = (solve(Device::Cpu)? - solve(device)?).fold(0.0, |most: f64, difference| most.max(difference.abs()));
 
     // Adam's first step has the same size whatever the gradient, so it would hide an error.

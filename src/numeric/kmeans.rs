@@ -8,7 +8,7 @@ use pulp::Simd;
 use rand::Rng as _;
 
 use super::{
-    Points, Rng, Watch, nearest,
+    Deadline, Points, Rng, nearest,
     points::centre_of,
     simd::{LANES, Lanes, squared_distances, with_simd},
 };
@@ -39,7 +39,7 @@ impl Clustering {
 }
 
 /// Groups the rows into `clusters`, or into fewer if fewer rows are distinct.
-pub(crate) fn kmeans(x: ArrayView2<f64>, clusters: usize, rng: &mut Rng, watch: &Watch) -> Result<Clustering> {
+pub(crate) fn kmeans(x: ArrayView2<f64>, clusters: usize, rng: &mut Rng, deadline: &Deadline) -> Result<Clustering> {
     let (rows, width) = x.dim();
     if rows == 0 || clusters == 0 {
         return Err(Error::failed("k-means needs at least one row and one cluster"));
@@ -49,7 +49,7 @@ pub(crate) fn kmeans(x: ArrayView2<f64>, clusters: usize, rng: &mut Rng, watch: 
     let mut scaled = &x - &origin;
     let scale = scaled.iter().map(|v| v * v / scaled.len() as f64).sum::<f64>().sqrt().max(f64::MIN_POSITIVE);
     scaled /= scale;
-    let seeds = greedy_seeds(&Points::new(scaled.view()), clusters.min(rows), rng, watch)?;
+    let seeds = greedy_seeds(&Points::new(scaled.view()), clusters.min(rows), rng, deadline)?;
     let mut padded = Array2::<f32>::zeros((rows, width.next_multiple_of(8)));
     padded.slice_mut(s![.., ..width]).zip_mut_with(&scaled, |to, &from| *to = from as f32);
     drop(scaled);
@@ -66,7 +66,7 @@ pub(crate) fn kmeans(x: ArrayView2<f64>, clusters: usize, rng: &mut Rng, watch: 
 
     let mut previous = f64::INFINITY;
     loop {
-        let (clustering, inertia) = assign(x, &centres, watch)?;
+        let (clustering, inertia) = assign(x, &centres, deadline)?;
         if inertia >= previous * (1.0 - SETTLED) {
             return Ok(clustering);
         }
@@ -75,8 +75,8 @@ pub(crate) fn kmeans(x: ArrayView2<f64>, clusters: usize, rng: &mut Rng, watch: 
 }
 
 /// Gives each row to its nearest centre, and takes exact means. Also gives the inertia about the old centres.
-fn assign(x: ArrayView2<f64>, centres: &Array2<f64>, watch: &Watch) -> Result<(Clustering, f64)> {
-    let table = nearest(centres.view(), x, 1, watch)?;
+fn assign(x: ArrayView2<f64>, centres: &Array2<f64>, deadline: &Deadline) -> Result<(Clustering, f64)> {
+    let table = nearest(centres.view(), x, 1, deadline)?;
     let distance = |row: usize| table.distances(row)[0];
     let mut assignments: Vec<usize> = (0..x.nrows()).map(|row| table.of(row)[0] as usize).collect();
     let mut sizes = vec![0usize; centres.nrows()];
@@ -95,7 +95,7 @@ fn assign(x: ArrayView2<f64>, centres: &Array2<f64>, watch: &Watch) -> Result<(C
 }
 
 /// Each seed is the best of a few rows drawn in proportion to their squared distance from the seeds so far.
-fn greedy_seeds(points: &Points, clusters: usize, rng: &mut Rng, watch: &Watch) -> Result<Vec<usize>> {
+fn greedy_seeds(points: &Points, clusters: usize, rng: &mut Rng, deadline: &Deadline) -> Result<Vec<usize>> {
     let blocks = points.block_count();
     let mut closest = vec![Lanes([f32::INFINITY; LANES]); blocks];
     closest[blocks - 1].0[points.len() - (blocks - 1) * LANES..].fill(0.0);
@@ -103,7 +103,7 @@ fn greedy_seeds(points: &Points, clusters: usize, rng: &mut Rng, watch: &Watch) 
     let mut outcomes = vec![(closest.clone(), vec![0.0; blocks]); trials];
     let (mut seeds, mut candidates) = (Vec::new(), vec![rng.gen_range(0..points.len())]);
     loop {
-        watch.check()?;
+        deadline.check()?;
         let queries: Vec<Vec<f32>> = candidates.iter().map(|&row| points.row(row)).collect();
         with_simd!(|simd| try_seeds(simd, points, &closest, &queries, &mut outcomes));
         let best = super::first_largest(outcomes[..candidates.len()].iter().map(|(_, running)| -running[blocks - 1]));
@@ -186,10 +186,10 @@ mod tests {
     use ndarray::array;
 
     use super::*;
-    use crate::{data::Training, numeric::Seed};
+    use crate::{numeric::Seed, preprocess::Training};
 
     fn cluster(x: ArrayView2<f64>, clusters: usize) -> Clustering {
-        kmeans(x, clusters, &mut Seed(3).rng(), &Watch::default()).unwrap()
+        kmeans(x, clusters, &mut Seed(3).rng(), &Deadline::default()).unwrap()
     }
 
     #[test]
@@ -214,7 +214,7 @@ mod tests {
     #[test]
     fn an_empty_cluster_takes_the_farthest_row() {
         let (clustering, _) =
-            assign(array![[0.0], [1.0], [5.0]].view(), &array![[0.0], [99.0]], &Watch::default()).unwrap();
+            assign(array![[0.0], [1.0], [5.0]].view(), &array![[0.0], [99.0]], &Deadline::default()).unwrap();
         assert_eq!(clustering, Clustering { centres: array![[0.5], [5.0]], assignments: vec![0, 0, 1] });
     }
 

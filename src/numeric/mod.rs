@@ -1,6 +1,7 @@
 //! Distances, neighbours, k-means and seeds: the arithmetic that methods share.
 
 mod algebra;
+mod deadline;
 mod fences;
 mod index;
 mod kmeans;
@@ -9,9 +10,9 @@ mod points;
 mod seed;
 mod share;
 pub(crate) mod simd;
-mod watch;
 
 pub(crate) use algebra::{dot, least_and_range, solve_positive_definite, squared_distance};
+pub use deadline::Deadline;
 pub(crate) use fences::Fences;
 pub(crate) use index::Index;
 pub(crate) use kmeans::kmeans;
@@ -20,7 +21,6 @@ pub(crate) use neighbours::{Search, nearest, nearest_others};
 pub(crate) use points::Points;
 pub use seed::{Rng, Seed};
 pub(crate) use share::share_out;
-pub use watch::Watch;
 
 /// The position of the largest value, the first if several tie.
 pub(crate) fn first_largest(values: impl IntoIterator<Item = f64>) -> usize {

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use ndarray::ArrayView2;
 use rayon::prelude::*;
 
-use super::{Index, Watch, simd::LANES};
+use super::{Deadline, Index, simd::LANES};
 use crate::Result;
 
 /// The nearest rows of each query, ordered by distance and then by row. Cloning is cheap.
@@ -49,9 +49,9 @@ pub(crate) fn nearest(
     points: ArrayView2<f64>,
     queries: ArrayView2<f64>,
     k: usize,
-    watch: &Watch,
+    deadline: &Deadline,
 ) -> Result<Neighbours> {
-    Index::new(points).nearest(queries, k, watch)
+    Index::new(points).nearest(queries, k, deadline)
 }
 
 /// The `k` other rows of `points` nearest each of the rows at `queries`.
@@ -59,19 +59,19 @@ pub(crate) fn nearest_others(
     points: ArrayView2<f64>,
     queries: &[usize],
     k: usize,
-    watch: &Watch,
+    deadline: &Deadline,
 ) -> Result<Neighbours> {
     let (index, points) = (Index::new(points), points.as_standard_layout());
     let query = |i: usize| row_of(points.view(), queries[i]);
-    Search::new(&index, queries.len(), query, k, Some(queries.to_vec())).run(&index, query, watch)
+    Search::new(&index, queries.len(), query, k, Some(queries.to_vec())).run(&index, query, deadline)
 }
 
 impl Index {
     /// The `k` rows nearest each query.
-    pub(crate) fn nearest(&self, queries: ArrayView2<f64>, k: usize, watch: &Watch) -> Result<Neighbours> {
+    pub(crate) fn nearest(&self, queries: ArrayView2<f64>, k: usize, deadline: &Deadline) -> Result<Neighbours> {
         let queries = queries.as_standard_layout();
         let query = |i: usize| row_of(queries.view(), i);
-        Search::new(self, queries.nrows(), query, k, None).run(self, query, watch)
+        Search::new(self, queries.nrows(), query, k, None).run(self, query, deadline)
     }
 }
 
@@ -113,12 +113,12 @@ impl Search {
         &self,
         index: &Index,
         query: impl Fn(usize) -> &'a [f64] + Sync,
-        watch: &Watch,
+        deadline: &Deadline,
     ) -> Result<Neighbours> {
         let (k, fetched) = (self.k, self.k + usize::from(self.own_rows.is_some()));
         let complete = |found: &mut Vec<(f64, u32)>, members: &[usize]| -> Result<()> {
             if found.is_empty() {
-                watch.check()?;
+                deadline.check()?;
                 *found = index.nearest_to_packet(&members.iter().map(|&i| query(i)).collect::<Vec<_>>(), fetched);
             }
             Ok(())
@@ -179,9 +179,9 @@ mod tests {
                 };
                 let x = Array2::from_shape_fn((rows, width), &mut value);
                 let queries = Array2::from_shape_fn((70, width), &mut value);
-                let table = nearest(x.view(), queries.view(), k, &Watch::default()).unwrap();
+                let table = nearest(x.view(), queries.view(), k, &Deadline::default()).unwrap();
                 assert_is_brute_force(&table, &x, &queries, k, false);
-                let table = nearest_others(x.view(), &(0..rows).collect::<Vec<_>>(), k, &Watch::default()).unwrap();
+                let table = nearest_others(x.view(), &(0..rows).collect::<Vec<_>>(), k, &Deadline::default()).unwrap();
                 assert_is_brute_force(&table, &x, &x, k, true);
             }
         });
@@ -189,7 +189,8 @@ mod tests {
 
     #[test]
     fn no_rows_give_no_neighbours() {
-        let table = nearest(Array2::zeros((0, 2)).view(), Array2::zeros((3, 2)).view(), 5, &Watch::default()).unwrap();
+        let table =
+            nearest(Array2::zeros((0, 2)).view(), Array2::zeros((3, 2)).view(), 5, &Deadline::default()).unwrap();
         assert!(table.of(2).is_empty());
     }
 }

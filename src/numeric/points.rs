@@ -137,7 +137,7 @@ impl Points {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{data::Training, numeric::squared_distance};
+    use crate::{numeric::squared_distance, preprocess::Training};
 
     #[test]
     fn sums_match_full_precision_despite_a_large_offset() {

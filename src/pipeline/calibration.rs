@@ -12,7 +12,7 @@ const SURE: f64 = 14.0;
 const TILT: f64 = 1e-6;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Curve {
+pub(crate) enum Curve {
     Platt,
     Isotonic,
 }
@@ -30,11 +30,11 @@ pub(super) enum Input {
 pub(super) struct Calibration {
     curve: Curve,
     input: Input,
-    fitted: Vec<Fitted>,
+    fitted: Vec<FittedCurve>,
 }
 
 #[derive(Debug, Clone)]
-enum Fitted {
+enum FittedCurve {
     Sigmoid {
         slope: f64,
         intercept: f64,
@@ -101,7 +101,7 @@ pub(super) fn normalise_rows(mut scores: Array2<f64>) -> Array2<f64> {
     scores
 }
 
-impl Fitted {
+impl FittedCurve {
     fn log_odds(&self, score: f64) -> f64 {
         match self {
             Self::Sigmoid { slope, intercept } => slope * score + intercept,
@@ -134,7 +134,7 @@ fn softplus(x: f64) -> f64 {
 }
 
 /// Platt 1999, with his smoothed targets, by Newton's method with backtracking. `groups` count the rows at each score.
-fn platt(groups: &[Cut]) -> Fitted {
+fn platt(groups: &[Cut]) -> FittedCurve {
     let (negatives, positives) =
         groups.iter().fold((0.0, 0.0), |(n, p), group| (n + group.negatives, p + group.positives));
     let (low, high) = (1.0 / (negatives + 2.0), (positives + 1.0) / (positives + 2.0));
@@ -166,11 +166,11 @@ fn platt(groups: &[Cut]) -> Fitted {
             None => break,
         }
     }
-    Fitted::Sigmoid { slope: line[0], intercept: line[1] }
+    FittedCurve::Sigmoid { slope: line[0], intercept: line[1] }
 }
 
 /// Pools adjacent violators.
-fn isotonic(groups: &[Cut]) -> Fitted {
+fn isotonic(groups: &[Cut]) -> FittedCurve {
     struct Pool {
         scores: [f64; 2],
         rows: f64,
@@ -189,7 +189,9 @@ fn isotonic(groups: &[Cut]) -> Fitted {
         }
         pools.push(pool);
     }
-    Fitted::Steps(pools.iter().flat_map(|pool| pool.scores.map(|score| (score, pool.positives / pool.rows))).collect())
+    FittedCurve::Steps(
+        pools.iter().flat_map(|pool| pool.scores.map(|score| (score, pool.positives / pool.rows))).collect(),
+    )
 }
 
 #[cfg(test)]

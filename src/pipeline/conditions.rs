@@ -6,7 +6,7 @@ use std::{
 };
 
 use crate::{
-    method::{Context, Device, Watch},
+    method::{Context, Deadline, Device},
     numeric::Seed,
 };
 
@@ -20,18 +20,18 @@ pub(crate) struct Conditions {
 }
 
 impl Conditions {
-    /// A watch for a cell that has used `spent` seconds on its earlier stages.
-    pub fn watch(&self, spent: f64) -> Watch {
-        Watch::new(self.stop.clone(), self.time_limit).having_spent(Duration::from_secs_f64(spent))
+    /// A deadline for a cell that has used `spent` seconds on its earlier stages.
+    pub fn deadline(&self, spent: f64) -> Deadline {
+        Deadline::new(self.stop.clone(), self.time_limit).having_spent(Duration::from_secs_f64(spent))
     }
 
-    /// A watch for the shared work of `cells` cells.
-    pub fn watch_for(&self, cells: usize) -> Watch {
-        Watch::new(self.stop.clone(), self.time_limit.map(|limit| limit.saturating_mul(cells as u32)))
+    /// A deadline for the shared work of `cells` cells.
+    pub fn deadline_for(&self, cells: usize) -> Deadline {
+        Deadline::new(self.stop.clone(), self.time_limit.map(|limit| limit.saturating_mul(cells as u32)))
     }
 
     pub fn context(&self, seed: Seed, spent: f64) -> Context {
-        let mut context = Context::watched(seed, self.watch(spent));
+        let mut context = Context::with_deadline(seed, self.deadline(spent));
         context.fail_on_degenerate(self.fail_on_degenerate);
         context.use_device(self.device);
         context

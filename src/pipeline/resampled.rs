@@ -1,7 +1,9 @@
 //! Training rows on their way through a chain of samplers.
 
 use super::Conditions;
-use crate::{data::Training, method::Context, neural::LossCurve, numeric::Seed, samplers::Amount};
+use crate::{
+    filters::Quality, method::Context, neural::LossCurve, numeric::Seed, preprocess::Training, samplers::Amount,
+};
 
 /// Training rows, with the account of what has been done to them.
 #[derive(Debug, Clone)]
@@ -17,6 +19,18 @@ pub(crate) struct Resampled {
     pub losses: Vec<LossCurve>,
     pub sample_seconds: f64,
     pub filter_seconds: f64,
+    /// These three are set only for the rows that a final model trains on. The first names their sampler and filter.
+    pub made_by: String,
+    pub quality: Option<Quality>,
+    pub outside_rows: Option<SampledRows>,
+}
+
+/// What a sampler with an outside program made on a fold, before any filter.
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
+pub(crate) struct SampledRows {
+    /// The label of the sampler; under `tune`, of the candidate that won.
+    pub sampler: String,
+    pub hash: u64,
 }
 
 impl Resampled {
@@ -30,6 +44,9 @@ impl Resampled {
             losses: Vec::new(),
             sample_seconds: 0.0,
             filter_seconds: 0.0,
+            made_by: String::new(),
+            quality: None,
+            outside_rows: None,
         }
     }
 
@@ -50,6 +67,8 @@ impl Resampled {
     pub(super) fn aim_for(&mut self, amount: &Amount, targets: &[usize]) {
         self.asked += targets.iter().sum::<usize>() as i64 - self.rows.len() as i64;
         let remarks = amount.remarks(&self.rows.layout().classes, &self.rows.class_sizes(), targets);
-        remarks.iter().for_each(|remark| self.context.note(remark));
+        for remark in remarks {
+            self.context.note(remark);
+        }
     }
 }

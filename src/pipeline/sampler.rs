@@ -1,158 +1,209 @@
-//! A chain of samplers, fitted once and then shared by all its filters.
+//! One sampler of a chain: working out its counts, fitting it, and drawing its rows.
 
-use std::{sync::OnceLock, time::Instant};
+use std::time::Instant;
 
-use super::{
-    Conditions, Resampled,
-    step::{Pending, Step},
-};
+use super::{Conditions, Resampled};
 use crate::{
-    Result,
+    Error, Result,
     error::contain_panic,
-    filters::{Filter, References, Selector},
-    method::Shape,
-    numeric::Seed,
-    samplers::{Resampler, Technique, generative::Stacked},
+    filters::{References, Selector},
+    method::Context,
+    preprocess::Training,
+    samplers::{
+        Generator, Growth, OnDegenerate, OverSampler, SamplerKind,
+        generative::{Learned, Request},
+        over::{ros::Ros, smote::Smote},
+    },
 };
 
-/// A spec's sampler: one step, or several joined by `then`.
+/// A sampler, with the selector that it has if it is a preset.
 pub(crate) struct Sampler {
-    pub steps: Vec<Step>,
+    pub kind: SamplerKind,
+    pub selector: Option<Selector>,
 }
 
-/// A sampler fitted on one fold, as far as the step that selectors act on.
-pub(crate) struct Fitted<'a> {
-    sampler: &'a Sampler,
-    pending: Pending,
-    /// What `none` and every cleaner start from.
-    unselected: OnceLock<Result<Resampled>>,
+/// A fitted sampler, whose rows are still to be drawn if it is an over-sampler.
+pub(super) struct FittedSampler {
+    state: Resampled,
+    growing: Vec<Growing>,
+}
+
+/// A class, the size that it is to reach, and what makes its rows.
+struct Growing {
+    class: usize,
+    size: usize,
+    generator: Box<dyn Generator>,
 }
 
 impl Sampler {
-    /// Fits on each fold's training rows, with its seed.
-    pub fn fit_many(&self, folds: &[(&References, Seed)], conditions: &Conditions) -> Vec<Result<Fitted<'_>>> {
-        let mut states: Vec<_> = folds.iter().map(|(fold, seed)| Ok(Resampled::new(fold.real(), *seed))).collect();
-        for (index, step) in self.steps.iter().enumerate().take(self.pivot()) {
-            let fitted = step.fit_many(&step_name(index), states, conditions).into_iter().zip(folds);
-            states =
-                fitted.map(|(pending, (fold, _))| pending?.draw(step.selector.as_ref(), fold, conditions)).collect();
-        }
-        let fitted = self.steps[self.pivot()].fit_many(&step_name(self.pivot()), states, conditions);
-        fitted
-            .into_iter()
-            .map(|pending| Ok(Fitted { sampler: self, pending: pending?, unselected: OnceLock::new() }))
-            .collect()
+    /// Fits on each of `states`, networks all in one stack. `name` tells the steps of a chain apart.
+    pub(super) fn fit_many(
+        &self,
+        name: &str,
+        states: Vec<Result<Resampled>>,
+        conditions: &Conditions,
+    ) -> Vec<Result<FittedSampler>> {
+        let started = Instant::now();
+        let networks = self.train_networks(name, &states, conditions);
+        let share_of_training = started.elapsed().as_secs_f64() / states.len() as f64;
+        let fit = |(state, learned): (Result<Resampled>, Result<Learned>)| {
+            let (mut state, learned, started) = (state?, learned?, Instant::now());
+            let mut context = state.stage(name, conditions);
+            let growing = contain_panic(|| self.fit(&mut state, learned, &mut context, conditions))?;
+            state.context.absorb(&context);
+            state.sample_seconds += share_of_training + started.elapsed().as_secs_f64();
+            Ok(FittedSampler { state, growing })
+        };
+        states.into_iter().zip(networks).map(fit).collect()
     }
 
-    /// Fits on one fold and applies `filter`.
-    pub fn resample(
+    /// What the networks learned for each of `states`. That is nothing where the state has failed, or there are none.
+    fn train_networks(
         &self,
-        filter: &Filter,
-        fold: &References,
-        seed: Seed,
+        name: &str,
+        states: &[Result<Resampled>],
+        conditions: &Conditions,
+    ) -> Vec<Result<Learned>> {
+        let mut learned: Vec<Result<Learned>> = states.iter().map(|_| Ok(Learned::default())).collect();
+        let SamplerKind::Stacked(stacked, growth) = &self.kind else { return learned };
+        let (mut positions, mut requests) = (Vec::new(), Vec::new());
+        for (position, state) in states.iter().enumerate() {
+            if let Ok(Resampled { rows, context, .. }) = state {
+                let classes = Targets::new(rows, growth).learnable;
+                positions.push(position);
+                requests.push(Request { train: rows, classes, seed: context.seed().child(name) });
+            }
+        }
+        let trained = stacked.fit_all(&requests, conditions.device, &conditions.deadline_for(requests.len()));
+        for (position, result) in positions.into_iter().zip(trained) {
+            learned[position] = result;
+        }
+        learned
+    }
+
+    fn fit(
+        &self,
+        state: &mut Resampled,
+        learned: Learned,
+        context: &mut Context,
+        conditions: &Conditions,
+    ) -> Result<Vec<Growing>> {
+        let growth = match &self.kind {
+            SamplerKind::Over(_, growth) | SamplerKind::Stacked(_, growth) => growth,
+            SamplerKind::Under(sampler, amount) => {
+                let targets = amount.shrunk(&state.rows.layout().classes, &state.rows.class_sizes());
+                state.aim_for(amount, &targets);
+                if targets != state.rows.class_sizes() {
+                    state.replace_rows(sampler.shrink(&state.rows, &targets, context)?);
+                }
+                return Ok(Vec::new());
+            }
+            SamplerKind::Other(sampler) => {
+                let rows = sampler.resample(&state.rows, context)?;
+                state.asked += rows.len() as i64 - state.rows.len() as i64;
+                state.replace_rows(rows);
+                return Ok(Vec::new());
+            }
+        };
+
+        context.fail_on_degenerate(conditions.fail_on_degenerate || growth.on_degenerate == OnDegenerate::Fail);
+        let Targets { sizes, learnable, single } = Targets::new(&state.rows, growth);
+        state.aim_for(&growth.amount, &sizes);
+        let Learned { mut generators, losses } = learned;
+        state.losses.extend(losses);
+        if let SamplerKind::Over(sampler, _) = &self.kind
+            && !learnable.is_empty()
+        {
+            generators = fit_over_sampler(sampler.as_ref(), state, &learnable, context)?;
+        }
+        for &class in &single {
+            context.fall_back("copies", format!("class `{}` has one row", state.rows.layout().classes[class]))?;
+            generators.push(Ros::default().fit(&state.rows, class, context)?);
+        }
+        Ok(learnable
+            .into_iter()
+            .chain(single)
+            .zip(generators)
+            .map(|(class, generator)| Growing { class, size: sizes[class], generator })
+            .collect())
+    }
+}
+
+/// The sizes that an over-sampler aims for, and the classes that have to grow: from several rows, or from one.
+struct Targets {
+    sizes: Vec<usize>,
+    learnable: Vec<usize>,
+    single: Vec<usize>,
+}
+
+impl Targets {
+    fn new(rows: &Training, growth: &Growth) -> Self {
+        let present = rows.class_sizes();
+        let sizes = growth.amount.grown(&rows.layout().classes, &present);
+        let (learnable, single) = (0..sizes.len()).filter(|&c| sizes[c] > present[c]).partition(|&c| present[c] > 1);
+        Self { sizes, learnable, single }
+    }
+}
+
+fn fit_over_sampler(
+    sampler: &dyn OverSampler,
+    state: &mut Resampled,
+    classes: &[usize],
+    context: &mut Context,
+) -> Result<Vec<Box<dyn Generator>>> {
+    let train = state.rows.clone();
+    let undefined = match sampler.fit_and_edit(&train, classes, context) {
+        Some(Ok((edited, generators))) => {
+            state.replace_rows(edited);
+            return Ok(generators);
+        }
+        Some(Err(error)) => Some(error),
+        None => None,
+    };
+    let fit = |&class: &usize| match undefined.clone().map_or_else(|| sampler.fit(&train, class, context), Err) {
+        Err(Error::Degenerate(reason)) => {
+            context.fall_back("smote", reason)?;
+            Smote::default().fit(&train, class, context)
+        }
+        fitted => fitted,
+    };
+    classes.iter().map(fit).collect()
+}
+
+impl FittedSampler {
+    /// Draws the rows, through `selector` if there is one.
+    pub fn draw(
+        &self,
+        selector: Option<&Selector>,
+        references: &References,
         conditions: &Conditions,
     ) -> Result<Resampled> {
-        self.fit_many(&[(fold, seed)], conditions).remove(0)?.filtered(filter, fold, conditions)
-    }
-
-    /// The first step that makes random rows and has no selector of its own.
-    fn selectable(&self) -> Option<usize> {
-        self.steps.iter().position(|step| match &step.technique {
-            _ if step.selector.is_some() => false,
-            Technique::Over(sampler, _) => sampler.is_random(),
-            technique => matches!(technique, Technique::Stacked(..)),
-        })
-    }
-
-    fn pivot(&self) -> usize {
-        self.selectable().unwrap_or(self.steps.len() - 1)
-    }
-
-    fn techniques(&self) -> impl Iterator<Item = &Technique> {
-        self.steps.iter().map(|step| &step.technique)
-    }
-
-    pub fn resamplers(&self) -> impl Iterator<Item = &dyn Resampler> {
-        self.techniques()
-            .filter_map(|technique| if let Technique::Other(other) = technique { Some(&**other) } else { None })
-    }
-
-    pub fn networks(&self) -> impl Iterator<Item = &Stacked> {
-        self.techniques()
-            .filter_map(|technique| if let Technique::Stacked(stacked, _) = technique { Some(stacked) } else { None })
-    }
-
-    pub fn selects(&self) -> bool {
-        self.steps.iter().any(|step| step.selector.is_some())
-    }
-
-    pub fn gives_weights(&self) -> bool {
-        self.resamplers().any(|sampler| sampler.gives_weights())
-    }
-
-    pub fn needs_libtorch(&self) -> bool {
-        let needs_it =
-            |technique: &Technique| matches!(technique, Technique::Over(sampler, _) if sampler.needs_libtorch());
-        self.networks().next().is_some() || self.techniques().any(needs_it)
-    }
-
-    /// Why `filter` cannot follow it, if it cannot.
-    pub fn unsuited_to_filter(&self, filter: &Filter) -> Option<&'static str> {
-        let reason = if self.selects() { "it already selects" } else { "it makes no random rows to select from" };
-        (matches!(filter, Filter::Selector(_)) && self.selectable().is_none()).then_some(reason)
-    }
-
-    /// Why it cannot work on such a data set, if it cannot.
-    pub fn unsuited_to(&self, shape: Shape) -> Option<String> {
-        self.techniques()
-            .find_map(|technique| if let Technique::Over(over, _) = technique { over.unsuited_to(shape) } else { None })
-    }
-
-    /// Checks `counts` against the class names, and foresees the most rows that there will be at any step and the
-    /// rows at the end.
-    pub fn foresee_rows(&self, classes: &[String], sizes: &[usize]) -> Result<(usize, usize)> {
-        let (mut sizes, mut most) = (sizes.to_vec(), sizes.iter().sum::<usize>());
-        for technique in self.techniques() {
-            sizes = match technique {
-                Technique::Over(_, growth) | Technique::Stacked(_, growth) => {
-                    growth.amount.check(classes).map(|()| growth.amount.grown(classes, &sizes))?
+        let (mut state, started) = (self.state.clone(), Instant::now());
+        if self.growing.is_empty() {
+            return Ok(state);
+        }
+        let mut context = state.stage(&format!("rows after {}", state.rows.len()), conditions);
+        let mut batches = Vec::new();
+        for &Growing { class, size, ref generator } in &self.growing {
+            let count = size.saturating_sub(state.rows.members(class).len());
+            let batch = contain_panic(|| match selector {
+                Some(selector) => {
+                    selector.select(generator.as_ref(), (class, count), &state.rows, references, &mut context)
                 }
-                Technique::Under(_, amount) => amount.check(classes).map(|()| amount.shrunk(classes, &sizes))?,
-                Technique::Other(_) => sizes,
-            };
-            most = most.max(sizes.iter().sum());
+                None => generator.generate(count, &mut context.rng),
+            })?;
+            if batch.len() != count {
+                state.context.note(format!("the method made {} rows where {count} were asked for", batch.len()));
+            }
+            batches.push((class, batch));
+            if !state.grown.contains(&class) {
+                state.grown.push(class);
+            }
         }
-        Ok((most, sizes.iter().sum()))
-    }
-}
-
-impl Fitted<'_> {
-    /// The rows that a classifier gets under `filter`.
-    pub fn filtered(&self, filter: &Filter, fold: &References, conditions: &Conditions) -> Result<Resampled> {
-        if let Filter::Selector(selector) = filter {
-            return self.finish(Some(selector), fold, conditions);
-        }
-        let mut state = self.unselected.get_or_init(|| self.finish(None, fold, conditions)).clone()?;
-        if let Filter::Cleaner(cleaner) = filter {
-            let (mut context, started) = (state.stage("cleaner", conditions), Instant::now());
-            state.rows = contain_panic(|| cleaner.resample(&state.rows, &mut context))?;
-            state.context.absorb(&context);
-            state.filter_seconds += started.elapsed().as_secs_f64();
-        }
+        let rows = contain_panic(|| state.rows.extended(batches))?;
+        state.replace_rows(rows);
+        let stage = if selector.is_some() { &mut state.filter_seconds } else { &mut state.sample_seconds };
+        *stage += started.elapsed().as_secs_f64();
         Ok(state)
     }
-
-    fn finish(&self, selector: Option<&Selector>, fold: &References, conditions: &Conditions) -> Result<Resampled> {
-        let (steps, pivot) = (&self.sampler.steps, self.sampler.pivot());
-        let mut state = self.pending.draw(selector.or(steps[pivot].selector.as_ref()), fold, conditions)?;
-        for (index, step) in steps.iter().enumerate().skip(pivot + 1) {
-            let pending = step.fit_many(&step_name(index), vec![Ok(state)], conditions).remove(0)?;
-            state = pending.draw(step.selector.as_ref(), fold, conditions)?;
-        }
-        Ok(state)
-    }
-}
-
-fn step_name(index: usize) -> String {
-    format!("step {index}")
 }

@@ -8,10 +8,8 @@ use super::statistics::{deviation, ranks, settled};
 use crate::{
     Cell, Metric, Run,
     metrics::mean,
-    sweep::{DatasetInfo, Named, Outcome, Pipeline},
+    sweep::{DatasetInfo, MethodLabel, Outcome, PlannedPipeline, SAME_SCORE},
 };
-
-const SAME_SCORE: &str = "the model gave every row the same score";
 
 /// A run's scores. Pipelines and metrics are named by their positions in `pipelines` and in the manifest.
 pub(crate) struct Board<'a> {
@@ -31,7 +29,7 @@ pub(super) struct Scope<'a> {
 
 #[derive(Default)]
 pub(super) struct Standing<'a> {
-    planned: Option<&'a Pipeline>,
+    planned: Option<&'a PlannedPipeline>,
     /// By repeat and fold. Empty over all data sets, and where the pipeline is left out.
     pub outcomes: Vec<Option<&'a Outcome>>,
     pub marks: Marks,
@@ -111,7 +109,7 @@ impl<'a> Standing<'a> {
 
 impl<'a> Board<'a> {
     pub fn new(run: &'a Run) -> Self {
-        let parts = |pipeline: &Pipeline| [pipeline.sampler, pipeline.filter, pipeline.classifier];
+        let parts = |pipeline: &PlannedPipeline| [pipeline.sampler, pipeline.filter, pipeline.classifier];
         let sets = &run.manifest.datasets;
         let mut pipelines: Vec<_> = sets.iter().flat_map(|set| &set.pipelines).map(parts).collect();
         pipelines.sort_unstable();
@@ -152,7 +150,7 @@ impl<'a> Board<'a> {
     }
 
     /// A pipeline's sampler, filter and classifier.
-    pub(super) fn methods(&self, pipeline: usize) -> [&'a Named; 3] {
+    pub(super) fn methods(&self, pipeline: usize) -> [&'a MethodLabel; 3] {
         let ([sampler, filter, classifier], manifest) = (self.pipelines[pipeline], &self.run.manifest);
         [&manifest.samplers[sampler], &manifest.filters[filter], &manifest.classifiers[classifier]]
     }
@@ -172,7 +170,7 @@ impl<'a> Board<'a> {
     /// For each pipeline, the one with the same classifier, the baseline sampler and, if the spec allows, no filter.
     pub(super) fn baselines(&self) -> Vec<Option<usize>> {
         let manifest = &self.run.manifest;
-        let position = |methods: &[Named], label: &str| methods.iter().position(|method| method.label == label);
+        let position = |methods: &[MethodLabel], label: &str| methods.iter().position(|method| method.label == label);
         let (sampler, no_filter) =
             (position(&manifest.samplers, &manifest.baseline), position(&manifest.filters, "none"));
         let find = |&[_, filter, classifier]: &[usize; 3]| {
@@ -189,8 +187,12 @@ impl<'a> Board<'a> {
 }
 
 impl<'a> Scope<'a> {
-    fn of_dataset(run: &'a Run, info: &'a DatasetInfo, planned: impl Iterator<Item = Option<&'a Pipeline>>) -> Self {
-        let gather = |planned: Option<&'a Pipeline>| {
+    fn of_dataset(
+        run: &'a Run,
+        info: &'a DatasetInfo,
+        planned: impl Iterator<Item = Option<&'a PlannedPipeline>>,
+    ) -> Self {
+        let gather = |planned: Option<&'a PlannedPipeline>| {
             let cells = planned.into_iter().flat_map(|pipeline| run.cells_of(info, pipeline));
             let outcomes: Vec<_> = cells.map(|cell| cell.outcome()).collect();
             let marks = outcomes.iter().copied().map(Marks::of).fold(Marks::default(), Marks::or);

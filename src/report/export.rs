@@ -12,8 +12,8 @@ use parquet::{
 use super::results::{self, Field};
 use crate::{
     Cell, Error, Result, Run,
-    data::{parquet_file, put_parquet_column},
     files::{write_atomically, write_text},
+    io::{parquet_file, put_parquet_column},
     sweep::{Outcome, StoredPredictions},
 };
 

@@ -3,7 +3,7 @@
 use super::{
     statistics::{ALPHA, datasets_needed},
     table::legend_for,
-    view::{Design, FEWEST_DATASETS, Gain, MOST_PAIRED, View},
+    view::{Design, Gain, MAX_PAIRED, MIN_DATASETS, View},
 };
 use crate::{Counts, Run};
 
@@ -142,7 +142,7 @@ impl View<'_> {
         let others = counted(tested, "other pipeline");
         Some(match self.design {
             Design::Datasets(count) if !self.can_test() => format!(
-                "Too few data sets for a test across them: it takes {FEWEST_DATASETS}, and there {} {count}. \
+                "Too few data sets for a test across them: it takes {MIN_DATASETS}, and there {} {count}. \
                  The report tests each data set on its own.",
                 if count == 1 { "is" } else { "are" }
             ),
@@ -238,8 +238,8 @@ impl View<'_> {
         if entrants < all {
             text += &format!(" Not tested, for lack of scores: {}.", counted(all - entrants, "pipeline"));
         }
-        if entrants > MOST_PAIRED {
-            text += &format!(" Only the {MOST_PAIRED} with the best means are tested in pairs.");
+        if entrants > MAX_PAIRED {
+            text += &format!(" Only the {MAX_PAIRED} with the best means are tested in pairs.");
         }
         let pairs = tournament.pairs.len();
         if self.shortfall(pairs).is_some() {

@@ -8,16 +8,16 @@ use super::{
     finding::counted,
     panels, provenance,
     saved::{Files, stems},
-    tables::MOST_ROWS,
+    tables::MAX_ROWS,
     view::View,
 };
 use crate::Result;
 
 /// Data sets get their own tables until those hold about this many numbers.
-const MOST_NUMBERS: usize = 120_000;
-const MOST_DATASETS: usize = 120;
+const MAX_NUMBERS: usize = 120_000;
+const MAX_DATASETS: usize = 120;
 /// How many data sets get their own figures.
-const MOST_CLOSE_UPS: usize = 20;
+const MAX_CLOSE_UPS: usize = 20;
 /// The page needs nothing from outside, and may load nothing.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
 
@@ -31,8 +31,8 @@ fn key(choice: Choice) -> String {
 /// The page, and the files saved beside it.
 pub(super) fn build(board: &Board) -> Result<(String, Files)> {
     let (manifest, metrics) = (&board.run.manifest, board.metrics());
-    let numbers_each = board.pipelines.len().min(MOST_ROWS) * metrics.len() * (metrics.len() + 10);
-    let shown = &manifest.datasets[..(MOST_NUMBERS / numbers_each).clamp(1, MOST_DATASETS).min(board.datasets.len())];
+    let numbers_each = board.pipelines.len().min(MAX_ROWS) * metrics.len() * (metrics.len() + 10);
+    let shown = &manifest.datasets[..(MAX_NUMBERS / numbers_each).clamp(1, MAX_DATASETS).min(board.datasets.len())];
     let stems = stems(shown.iter().map(|info| info.name.as_str()));
     let choices: Vec<Choice> =
         (board.datasets.len() > 1).then_some(None).into_iter().chain((0..shown.len()).map(Some)).collect();
@@ -47,13 +47,13 @@ pub(super) fn build(board: &Board) -> Result<(String, Files)> {
             }
         };
         let Some(dataset) = choice.filter(|_| column == 0) else { return Ok((panel, html! {}, files)) };
-        files.table(&format!("dataset-{}", stems[dataset]), &view.ranking(MOST_ROWS, true));
+        files.table(&format!("dataset-{}", stems[dataset]), &view.ranking(MAX_ROWS, true));
         let close_up = html! {
             div.panel data-dataset={ (dataset) @if dataset == 0 { " all" } } hidden[dataset > 0] {
-                @if dataset < MOST_CLOSE_UPS {
+                @if dataset < MAX_CLOSE_UPS {
                     (panels::close_up(&view, &shown[dataset], &stems[dataset], &mut files)?)
                 } @else {
-                    p.note { "Curves and pictures of rows are drawn for the first " (MOST_CLOSE_UPS) " data sets." }
+                    p.note { "Curves and pictures of rows are drawn for the first " (MAX_CLOSE_UPS) " data sets." }
                 }
             }
         };

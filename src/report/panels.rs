@@ -7,12 +7,12 @@ use super::{
     plot::{self, Figure},
     recommendation::Recommendation,
     saved::{Files, stems},
-    tables::MOST_ROWS,
+    tables::MAX_ROWS,
     view::View,
 };
 use crate::{Result, sweep::DatasetInfo};
 
-const MOST_CLASSIFIERS: usize = 12;
+const MAX_CLASSIFIERS: usize = 12;
 
 fn figure(figure: &Figure) -> Markup {
     html! { figure.scroll style={ "--width:" (figure.width()) "px" } { (figure.svg()) } }
@@ -40,7 +40,7 @@ pub(super) fn summary(view: &View, files: &mut Files) -> Result<Markup> {
 
 /// The heat map and the tables. The view of the whole run also has figures, and is saved.
 pub(super) fn scores(view: &View, is_overall: bool, files: &mut Files) -> Markup {
-    let (heat_map, ranking, metric) = (view.heat_map(), view.ranking(MOST_ROWS, false), view.metric.name());
+    let (heat_map, ranking, metric) = (view.heat_map(), view.ranking(MAX_ROWS, false), view.metric.name());
     let gains = (!view.gains.is_empty()).then(|| view.gain_table());
     if is_overall {
         files.table(&format!("heat-map-{metric}"), &heat_map);
@@ -62,7 +62,7 @@ pub(super) fn scores(view: &View, is_overall: bool, files: &mut Files) -> Markup
                     @if !view.can_test() { " With so few data sets, none can." }
                 }
                 (saved(&format!("critical-difference-{metric}"), &plot::critical_difference(view, tournament), files))
-                details { summary { "The test of each pair" } (view.pair_table(tournament, MOST_ROWS).html()) }
+                details { summary { "The test of each pair" } (view.pair_table(tournament, MAX_ROWS).html()) }
             }
         }
         @if let Some(gains) = &gains {
@@ -100,7 +100,7 @@ fn saved(stem: &str, drawn: &Figure, files: &mut Files) -> Markup {
 /// For each classifier, its samplers on each data set.
 fn by_classifier(view: &View, files: &mut Files) -> Markup {
     let (classifiers, metric) = (&view.board.run.manifest.classifiers, view.metric.name());
-    let (shown, all) = view.leading(MOST_CLASSIFIERS, |parts| parts[2]);
+    let (shown, all) = view.leading(MAX_CLASSIFIERS, |parts| parts[2]);
     let stems = stems(classifiers.iter().map(|classifier| classifier.label.as_str()));
     let mut describe = |classifier: usize| {
         let (stem, table) = (format!("classifier-{}-{metric}", stems[classifier]), view.by_dataset(classifier));

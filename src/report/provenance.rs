@@ -7,7 +7,7 @@ use maud::{Markup, html};
 use super::{
     finding::counted,
     table::{Entry, Table},
-    tables::{MOST_ROWS, omission},
+    tables::{MAX_ROWS, omission},
 };
 use crate::{Run, sweep::Outcome};
 
@@ -29,7 +29,7 @@ pub(super) fn sections(run: &Run) -> Markup {
         @if !left_out.is_empty() {
             section {
                 h3 { "Left out" }
-                ul { @for (why, &sets) in left_out.iter().take(MOST_ROWS) {
+                ul { @for (why, &sets) in left_out.iter().take(MAX_ROWS) {
                     li { (why) " (" (counted(sets, "data set")) ")" }
                 } }
                 (remainder(left_out.len()))
@@ -37,7 +37,7 @@ pub(super) fn sections(run: &Run) -> Markup {
         }
         section {
             h3 { "Data" }
-            dl { @for set in manifest.datasets.iter().take(MOST_ROWS) {
+            dl { @for set in manifest.datasets.iter().take(MAX_ROWS) {
                 dt { (set.name) }
                 dd {
                     (set.description) "; "
@@ -62,12 +62,12 @@ pub(super) fn sections(run: &Run) -> Markup {
 }
 
 fn remainder(all: usize) -> Markup {
-    html! { @if all > MOST_ROWS { p.note { "manifest.json has the other " (all - MOST_ROWS) "." } } }
+    html! { @if all > MAX_ROWS { p.note { "manifest.json has the other " (all - MAX_ROWS) "." } } }
 }
 
 /// A row for each distinct `reason` that is not empty, the commonest first.
 fn incidents(run: &Run, caption: &str, reason: fn(&Outcome) -> &str) -> Table {
-    const MOST_REASONS: usize = 20;
+    const MAX_REASONS: usize = 20;
     let mut groups = BTreeMap::new();
     for (cell, reason) in run.cells().filter_map(|cell| Some((cell, reason(cell.outcome()?)))) {
         if !reason.is_empty() {
@@ -76,7 +76,7 @@ fn incidents(run: &Run, caption: &str, reason: fn(&Outcome) -> &str) -> Table {
     }
     let mut groups: Vec<_> = groups.into_iter().collect();
     groups.sort_by_key(|(_, (count, _))| std::cmp::Reverse(*count));
-    let rows = groups.iter().take(MOST_REASONS).map(|(reason, (count, cell))| {
+    let rows = groups.iter().take(MAX_REASONS).map(|(reason, (count, cell))| {
         let filter = Some(cell.filter()).filter(|&filter| filter != "none");
         let methods: Vec<&str> = [cell.sampler()].into_iter().chain(filter).chain([cell.classifier()]).collect();
         let first = format!("{} on {}", methods.join(" + "), cell.dataset());
@@ -87,6 +87,6 @@ fn incidents(run: &Run, caption: &str, reason: fn(&Outcome) -> &str) -> Table {
         header: ["reason", "first seen", "cells"].map(String::from).into(),
         names: 2,
         rows: rows.collect(),
-        omitted: omission(MOST_REASONS, groups.len(), "reasons").into_iter().collect(),
+        omitted: omission(MAX_REASONS, groups.len(), "reasons").into_iter().collect(),
     }
 }

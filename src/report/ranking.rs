@@ -4,12 +4,12 @@ use super::{Board, finding::caveats, recommendation::Recommendation, table::prin
 use crate::Result;
 
 /// A longer table is cut to half of this.
-const MOST_ROWS: usize = 40;
+const MAX_ROWS: usize = 40;
 
 /// The table of the best pipelines, the finding, and the recommendation if there is one.
 pub(crate) fn ranking(board: &Board) -> Result<String> {
     let view = View::new(board, board.overall(), 0)?;
-    let table = view.ranking(if view.order.len() > MOST_ROWS { MOST_ROWS / 2 } else { MOST_ROWS }, false);
+    let table = view.ranking(if view.order.len() > MAX_ROWS { MAX_ROWS / 2 } else { MAX_ROWS }, false);
     let mut lines = [view.leaks(), caveats(board.run), vec![view.headline()], view.findings()].concat();
     if let Some(Recommendation { sentences, command, .. }) = Recommendation::of(&view)? {
         lines.push(String::new());

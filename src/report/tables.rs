@@ -10,8 +10,8 @@ use super::{
 };
 use crate::Metric;
 
-pub(super) const MOST_ROWS: usize = 100;
-const MOST_COLUMNS: usize = 24;
+pub(super) const MAX_ROWS: usize = 100;
+const MAX_COLUMNS: usize = 24;
 
 /// Says that only `shown` of `all` things are in a table, unless that is all of them.
 pub(super) fn omission(shown: usize, all: usize, things: &str) -> Option<String> {
@@ -106,8 +106,8 @@ impl View<'_> {
     /// Samplers, with their filters, down the side and classifiers along the top.
     pub fn heat_map(&self) -> Table {
         let board = self.board;
-        let (resamplings, all_rows) = self.leading(MOST_ROWS / 2, |[sampler, filter, _]| (sampler, filter));
-        let (classifiers, all_columns) = self.leading(MOST_COLUMNS / 2, |parts| parts[2]);
+        let (resamplings, all_rows) = self.leading(MAX_ROWS / 2, |[sampler, filter, _]| (sampler, filter));
+        let (classifiers, all_columns) = self.leading(MAX_COLUMNS / 2, |parts| parts[2]);
         let extremes = extremes(self.metric, self.order.iter().map(|&pipeline| self.score(pipeline)));
         let row = |&(sampler, filter): &(usize, usize)| {
             let entry = |&classifier: &usize| match board.pipelines.binary_search(&[sampler, filter, classifier]) {
@@ -139,14 +139,14 @@ impl View<'_> {
     /// Data sets down the side, and one classifier's samplers along the top.
     pub fn by_dataset(&self, classifier: usize) -> Table {
         let (board, all) = (self.board, self.with_classifier(classifier));
-        let mut shown = all[..all.len().min(MOST_COLUMNS)].to_vec();
+        let mut shown = all[..all.len().min(MAX_COLUMNS)].to_vec();
         shown.sort_unstable();
         let row = |scope: &Scope| {
             let extremes = extremes(self.metric, all.iter().map(|&p| scope.standings[p].scores[self.column]));
             let entries = shown.iter().map(|&pipeline| shaded(scope, pipeline, self.column, extremes));
             [Entry::text(scope.dataset.map_or("mean", |info| &info.name))].into_iter().chain(entries).collect()
         };
-        let datasets = &board.datasets[..board.datasets.len().min(MOST_ROWS)];
+        let datasets = &board.datasets[..board.datasets.len().min(MAX_ROWS)];
         let omitted =
             [omission(datasets.len(), board.datasets.len(), "data sets"), omission(shown.len(), all.len(), "samplers")];
         let label = &board.run.manifest.classifiers[classifier].label;
@@ -196,8 +196,8 @@ impl View<'_> {
             ),
             header: ["pipeline", "gain", "95% interval", "win / tie / loss", "p"].map(String::from).into(),
             names: 1,
-            rows: self.gains.iter().take(MOST_ROWS).map(row).collect(),
-            omitted: omission(MOST_ROWS, self.gains.len(), "pipelines").into_iter().collect(),
+            rows: self.gains.iter().take(MAX_ROWS).map(row).collect(),
+            omitted: omission(MAX_ROWS, self.gains.len(), "pipelines").into_iter().collect(),
         }
     }
 

@@ -8,9 +8,9 @@ use super::{
 use crate::{Metric, Result, metrics::mean};
 
 /// All pairs are tested among this many pipelines at most.
-pub(super) const MOST_PAIRED: usize = 50;
+pub(super) const MAX_PAIRED: usize = 50;
 /// With fewer data sets, Wilcoxon's p is above 0.05 even if one pipeline wins on all.
-pub(super) const FEWEST_DATASETS: usize = 6;
+pub(super) const MIN_DATASETS: usize = 6;
 
 pub(super) struct View<'a> {
     pub board: &'a Board<'a>,
@@ -106,7 +106,7 @@ impl<'a> View<'a> {
     /// Whether there are observations enough for a test to find anything.
     pub fn can_test(&self) -> bool {
         match &self.design {
-            Design::Datasets(count) => *count >= FEWEST_DATASETS,
+            Design::Datasets(count) => *count >= MIN_DATASETS,
             Design::Splits(splits) => splits.count() > 1,
         }
     }
@@ -120,7 +120,7 @@ impl<'a> View<'a> {
         let block = |scope: &Scope| entrants.iter().map(|&pipeline| self.loss_on(scope, pipeline)).collect();
         let blocks: Vec<Vec<f64>> = self.board.datasets.iter().filter_map(block).collect();
         let friedman = friedman(&blocks);
-        let mut paired: Vec<usize> = (0..entrants.len().min(MOST_PAIRED)).collect();
+        let mut paired: Vec<usize> = (0..entrants.len().min(MAX_PAIRED)).collect();
         paired.sort_by(|&a, &b| friedman.mean_ranks[a].total_cmp(&friedman.mean_ranks[b]));
 
         let positions: Vec<_> = (0..paired.len()).flat_map(|a| (a + 1..paired.len()).map(move |b| [a, b])).collect();
@@ -165,7 +165,7 @@ impl<'a> View<'a> {
 
     fn p_value(&self, advantages: &[f64]) -> Option<f64> {
         match self.design {
-            Design::Datasets(_) => (advantages.len() >= FEWEST_DATASETS).then(|| wilcoxon(advantages).p),
+            Design::Datasets(_) => (advantages.len() >= MIN_DATASETS).then(|| wilcoxon(advantages).p),
             Design::Splits(_) => Some(self.estimate(advantages)?.test().p),
         }
     }

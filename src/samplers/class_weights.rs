@@ -1,5 +1,5 @@
 use super::Resampler;
-use crate::{Result, data::Training, method::Context};
+use crate::{Result, method::Context, preprocess::Training};
 
 crate::method! {
     name: "class_weights", cite: "King and Zeng 2001",

@@ -4,20 +4,20 @@ mod amount;
 mod class_weights;
 mod command;
 pub(crate) mod generative;
+mod kind;
 mod none;
 pub(crate) mod over;
-mod technique;
 mod traits;
 pub(crate) mod under;
 
 pub(crate) use amount::Amount;
-pub(crate) use technique::{Growth, OnDegenerate, Technique, other, over, stacked, under};
+pub(crate) use kind::{Growth, OnDegenerate, SamplerKind, other, over, stacked};
 pub use traits::{Edited, Generator, OutsideProgram, OverSampler, Resampler, UnderSampler};
 
 use crate::method::Method;
 
 /// Every built-in sampler but the presets, in the order that `list` shows them.
-pub(crate) fn all() -> Vec<Method<Technique>> {
+pub(crate) fn all() -> Vec<Method<SamplerKind>> {
     let others = vec![other::<none::NoSampling>(), other::<class_weights::ClassWeights>(), command::entry()];
     [generative::all(), over::all(), under::all(), others].into_iter().flatten().collect()
 }

@@ -4,9 +4,9 @@ use ndarray::ArrayView2;
 
 use crate::{
     Result,
-    data::{Batch, Training},
     method::{Context, Shape},
     numeric::Rng,
+    preprocess::{Batch, Training},
 };
 
 /// A method that makes new rows for a class.

@@ -1,19 +1,26 @@
 //! The `datasets` of a spec.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use serde_json::{Map, Value, json};
 
 use super::{
-    entry::Entry,
+    entry::{Entries, MethodEntry},
     node::{Content, Fields, Node, Parsed},
     set::interpret_argument,
 };
 use crate::{
     Registry,
-    data::{DATA_KEYS, DataKey, DatasetOptions, KeyKind, Source, expand, shipped},
+    data::Dataset,
+    data::{DATA_KEYS, DataKey, DatasetOptions, KeyKind, Source},
     error::unknown,
+    io::load,
+    io::{expand, shipped},
     method::Method,
+    numeric::Seed,
 };
 
 /// The keys that only a spec has, each with its JSON Schema type and its meaning. The rest are [`DATA_KEYS`].
@@ -27,15 +34,35 @@ pub(super) const SPEC_KEYS: [(&str, &str, &str); 4] = [
 /// One data set of a sweep.
 #[derive(Debug, Clone)]
 pub(crate) struct DatasetEntry {
-    pub source: Source,
-    pub options: DatasetOptions,
+    data: Data,
     /// The entry as a spec would give it, with one file's full path in place of a pattern.
     pub resolved: Value,
-    pub(super) overrides: Overrides,
+    pub(super) overrides: Entries,
 }
 
-/// For samplers, filters and classifiers.
-pub(super) type Overrides = [Vec<Entry>; 3];
+#[derive(Debug, Clone)]
+enum Data {
+    Unread { source: Source, options: Box<DatasetOptions> },
+    Loaded(Arc<Dataset>),
+}
+
+impl DatasetEntry {
+    pub(super) fn of(dataset: Arc<Dataset>) -> Self {
+        Self { resolved: dataset.spec_entry(), data: Data::Loaded(dataset), overrides: Entries::default() }
+    }
+
+    /// `seed` is the spec's.
+    pub fn load(&self, seed: Seed) -> crate::Result<Arc<Dataset>> {
+        match &self.data {
+            Data::Unread { source, options } => load(source, options, seed).map(Arc::new),
+            Data::Loaded(dataset) => Ok(dataset.clone()),
+        }
+    }
+
+    pub(super) fn has_its_own_split(&self) -> bool {
+        self.resolved.get("test").or(self.resolved.get("fold")).is_some()
+    }
+}
 
 /// The key that a bare word in `datasets` stands for.
 pub(super) fn key_for(word: &str) -> &'static str {
@@ -43,12 +70,7 @@ pub(super) fn key_for(word: &str) -> &'static str {
 }
 
 /// The data sets that one item names: several, if it is a folder or a pattern. `used` are the methods in the spec.
-pub(super) fn parse(
-    item: &Node,
-    base: &Path,
-    registry: &Registry,
-    used: &[Vec<&Entry>; 3],
-) -> Parsed<Vec<DatasetEntry>> {
+pub(super) fn parse(item: &Node, base: &Path, registry: &Registry, used: &Entries) -> Parsed<Vec<DatasetEntry>> {
     if let Content::Scalar { text, .. } = &item.content {
         let is_a_name = !text.contains(['/', '.', '*']) && !base.join(text).exists();
         let key = Node::scalar(if is_a_name { "name" } else { key_for(text) }, item.place.clone());
@@ -85,7 +107,8 @@ pub(super) fn parse(
         if let Source::Path(path) = &source {
             resolved["path"] = json!(path.to_string_lossy());
         }
-        DatasetEntry { source, options: options.clone(), resolved: resolved.into(), overrides: overrides.clone() }
+        let data = Data::Unread { source, options: Box::new(options.clone()) };
+        DatasetEntry { data, resolved: resolved.into(), overrides: overrides.clone() }
     };
     Ok(sources(item, &fields, base)?.into_iter().map(entry).collect())
 }
@@ -141,30 +164,34 @@ pub(crate) fn data_argument(key: &DataKey, yaml: &str) -> crate::Result<Value> {
     interpret_argument(key.name, yaml, |node| Ok(value_of(key, node)))
 }
 
-fn overrides(node: Option<&Node>, registry: &Registry, used: &[Vec<&Entry>; 3]) -> Parsed<Overrides> {
+fn overrides(node: Option<&Node>, registry: &Registry, used: &Entries) -> Parsed<Entries> {
     fn read<T>(
         pair: &(Node, Node),
-        used: &[&Entry],
+        used: &[MethodEntry],
         methods: &[Method<T>],
         registry: &Registry,
-    ) -> Parsed<Option<Entry>> {
+    ) -> Parsed<Option<MethodEntry>> {
         let name = pair.0.text()?;
-        let Some(entry) = used.iter().find(|entry| methods[entry.method].name == name) else { return Ok(None) };
-        let entry = Entry::with_settings(&pair.0, entry.method, Some(&pair.1), "override", methods, registry)?;
+        let Some(entry) =
+            used.iter().flat_map(MethodEntry::with_followers).find(|entry| methods[entry.method].name() == name)
+        else {
+            return Ok(None);
+        };
+        let entry = MethodEntry::with_settings(&pair.0, entry.method, Some(&pair.1), "override", methods, registry)?;
         if entry.size() > 1.0 {
             return Err(pair.1.fault("an override takes one value for each parameter, not a list"));
         }
         Ok(Some(entry))
     }
 
-    let mut overrides = Overrides::default();
+    let mut overrides = Entries::default();
     for pair in node.map_or(Ok(&[][..]), |node| node.pairs("overrides: {smote: {k: 3}}"))? {
         let Registry { samplers, filters, classifiers, .. } = registry;
         // `--set` may have taken the method out of the spec, so any known name will do.
         pair.0.one_of("method", registry.catalogue().map(|method| method.name))?;
-        overrides[0].extend(read(pair, &used[0], samplers, registry)?);
-        overrides[1].extend(read(pair, &used[1], filters, registry)?);
-        overrides[2].extend(read(pair, &used[2], classifiers, registry)?);
+        overrides.samplers.extend(read(pair, &used.samplers, samplers, registry)?);
+        overrides.filters.extend(read(pair, &used.filters, filters, registry)?);
+        overrides.classifiers.extend(read(pair, &used.classifiers, classifiers, registry)?);
     }
     Ok(overrides)
 }

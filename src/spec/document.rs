@@ -11,9 +11,9 @@ use serde_json::Value;
 use super::node::{Content, Fault, Node, Parsed, Place};
 use crate::{Error, Result};
 
-const MOST_BYTES: usize = 1_000_000;
-/// More than a file of [`MOST_BYTES`] can hold without aliases.
-const MOST_NODES: usize = 1_000_000;
+const MAX_BYTES: usize = 1_000_000;
+/// More than a file of [`MAX_BYTES`] can hold without aliases.
+const MAX_NODES: usize = 1_000_000;
 /// The YAML scanner takes time quadratic in the depth of brackets.
 const DEEPEST: usize = 100;
 
@@ -25,7 +25,7 @@ pub(super) struct Document {
 
 impl Document {
     pub fn new(origin: &str, text: &str) -> Result<Self> {
-        if text.len() > MOST_BYTES {
+        if text.len() > MAX_BYTES {
             return Err(Error::input(format!("{origin} is over the limit of 1 MB for a spec; is it a data file?")));
         }
         let deeper = |depth: usize, byte: u8| match byte {
@@ -41,7 +41,7 @@ impl Document {
 
     pub fn read(path: &Path) -> Result<Self> {
         let mut bytes = Vec::new();
-        let read = File::open(path).and_then(|file| file.take(MOST_BYTES as u64 + 4).read_to_end(&mut bytes));
+        let read = File::open(path).and_then(|file| file.take(MAX_BYTES as u64 + 4).read_to_end(&mut bytes));
         read.map_err(|cause| Error::reading(path, cause))?;
         let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
         let document = Self::new(&path.display().to_string(), &text)?;
@@ -126,7 +126,7 @@ impl<'de> DeserializeSeed<'de> for Shape<'_> {
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Node, D::Error> {
         let ordinal = self.0.replace(self.0.get() + 1);
-        if ordinal > MOST_NODES {
+        if ordinal > MAX_NODES {
             return Err(de::Error::custom("its aliases expand to over a million values"));
         }
         Ok(Node { place: Place::File(ordinal), content: deserializer.deserialize_any(self)? })

@@ -7,19 +7,39 @@ use crate::{Registry, method::Method};
 
 /// A checked name, and the values given for its parameters.
 #[derive(Debug, Clone)]
-pub(super) struct Entry {
+pub(super) struct MethodEntry {
     pub node: Node,
     /// Its position in the registry.
     pub method: usize,
     /// In the order of the method's parameters: each one's position there, and its values.
     pub axes: Vec<(usize, Vec<Value>)>,
     /// The samplers that may follow.
-    pub then: Vec<Entry>,
+    pub then: Vec<MethodEntry>,
+}
+
+/// A spec's entries, or a data set's overrides, for each kind of method.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Entries {
+    pub samplers: Vec<MethodEntry>,
+    pub filters: Vec<MethodEntry>,
+    pub classifiers: Vec<MethodEntry>,
+}
+
+impl Entries {
+    pub fn is_empty(&self) -> bool {
+        self.samplers.is_empty() && self.filters.is_empty() && self.classifiers.is_empty()
+    }
+
+    /// The number of pipelines that they expand to.
+    pub fn pipeline_count(&self) -> f64 {
+        let count = |entries: &[MethodEntry]| entries.iter().map(MethodEntry::size).sum::<f64>();
+        count(&self.samplers) * count(&self.filters) * count(&self.classifiers)
+    }
 }
 
 const THEN: &str = "then";
 
-impl Entry {
+impl MethodEntry {
     /// Reads an entry for one of `methods`, which are all the registry's of this `kind`.
     pub fn parse<T>(node: &Node, kind: &str, methods: &[Method<T>], registry: &Registry) -> Parsed<Self> {
         let (name, settings) = match &node.content {
@@ -32,7 +52,7 @@ impl Entry {
             }
             _ => (node, None),
         };
-        let method = name.one_of(kind, methods.iter().map(|method| method.name)).map_err(|mut fault| {
+        let method = name.one_of(kind, methods.iter().map(|method| method.name())).map_err(|mut fault| {
             if let Some(other) = registry.catalogue().find(|other| name.text().is_ok_and(|name| name == other.name)) {
                 fault.message = format!("`{}` is not a {kind}; list it under `{}s`", other.name, other.kind);
             }
@@ -50,8 +70,9 @@ impl Entry {
         methods: &[Method<T>],
         registry: &Registry,
     ) -> Parsed<Self> {
-        let Method { name: method_name, parameters, .. } = &methods[method];
-        let names = parameters.iter().map(|parameter| parameter.name).chain((kind == "sampler").then_some(THEN));
+        let (method_name, parameters) = (methods[method].name(), methods[method].parameters());
+        let names =
+            parameters.iter().map(|parameter| parameter.name.as_str()).chain((kind == "sampler").then_some(THEN));
         let example = format!("{method_name}: {{{}: …}}", names.clone().next().unwrap_or("parameter"));
         let mut entry = Self { node: name.clone(), method, axes: Vec::new(), then: Vec::new() };
         for (key, values) in settings.map_or(Ok(&[][..]), |settings| settings.pairs(&example))? {
@@ -86,24 +107,31 @@ impl Entry {
         let mut settings: Map<String, Value> = self
             .axes
             .iter()
-            .map(|(index, values)| (method.parameters[*index].name.into(), one_or_list(values.clone())))
+            .map(|(index, values)| (method.parameters()[*index].name.clone(), one_or_list(values.clone())))
             .collect();
         if !self.then.is_empty() {
             settings.insert(THEN.into(), one_or_list(self.then.iter().map(|next| next.to_value(methods)).collect()));
         }
-        if settings.is_empty() { method.name.into() } else { [(method.name, settings)].into_iter().collect() }
+        if settings.is_empty() { method.name().into() } else { [(method.name(), settings)].into_iter().collect() }
     }
 
     /// `smote(k=3)`, or for a grid `smote(k=3|5)`, without the parameters in `omitted`.
     pub fn label<T>(&self, methods: &[Method<T>], omitted: &[&str]) -> String {
         let method = &methods[self.method];
         let axes = self.axes.iter().map(|(index, values)| {
-            (method.parameters[*index].name, values.iter().map(crate::method::Parameter::show).collect::<Vec<_>>())
+            (
+                method.parameters()[*index].name.as_str(),
+                values.iter().map(crate::method::Parameter::show).collect::<Vec<_>>(),
+            )
         });
         let then = (THEN, self.then.iter().map(|next| next.label(methods, omitted)).collect());
         let shown = axes.chain([then]).filter(|(name, values)| !values.is_empty() && !omitted.contains(name));
         let settings: Vec<String> = shown.map(|(name, values)| format!("{name}={}", values.join("|"))).collect();
-        if settings.is_empty() { method.name.to_owned() } else { format!("{}({})", method.name, settings.join(", ")) }
+        if settings.is_empty() {
+            method.name().to_owned()
+        } else {
+            format!("{}({})", method.name(), settings.join(", "))
+        }
     }
 
     /// This entry and all that may follow it.

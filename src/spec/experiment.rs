@@ -2,6 +2,7 @@
 
 use std::{
     path::{Path, PathBuf},
+    sync::Arc,
     time::Duration,
 };
 
@@ -10,20 +11,22 @@ use serde_json::{Map, Value, json};
 use super::{
     DatasetEntry, datasets,
     document::{Document, to_yaml},
-    entry::Entry,
-    grid::{Choices, Expansion, only_step},
-    keys::{self, MOST_CELLS, Splitting, Tune},
-    node::{Fields, Node, Parsed},
+    entry::{Entries, MethodEntry},
+    grid::{Expansion, Grids, only_step},
+    keys::{self, MAX_CELLS, Tune},
+    node::{Fields, Node, Parsed, Place},
     set,
 };
 use crate::{
     Error, Registry, Result,
-    data::{Protocol, Scale},
+    data::Dataset,
     method::{Method, Parameter, Parameters},
     metrics::Metric,
     numeric::Seed,
-    pipeline::{Learner, Sampler},
+    pipeline::{Learner, SamplerChain, Tuning},
+    preprocess::Scale,
     samplers::OnDegenerate,
+    split::Protocol,
 };
 
 /// A checked experiment: data sets × samplers × filters × classifiers, and how to split and score them.
@@ -42,8 +45,8 @@ pub struct Spec {
     pub(crate) resolved: String,
     pub(crate) file: Option<PathBuf>,
     /// The methods of the data sets without overrides.
-    choices: Choices,
-    overridden: Vec<Option<Choices>>,
+    grids: Grids,
+    overridden: Vec<Option<Grids>>,
 }
 
 impl Spec {
@@ -55,14 +58,23 @@ impl Spec {
         let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let folder = folder.canonicalize().map_err(|cause| Error::reading(folder, cause))?;
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        let spec = Self::parse(&root, &name, &folder, registry).map_err(|fault| document.explain(fault))?;
+        let spec = Self::parse(&root, &name, &folder, Vec::new(), registry).map_err(|fault| document.explain(fault))?;
         Ok(Self { file: Some(path.to_owned()), ..spec })
     }
 
     /// Reads a spec from text. Its paths are relative to the working folder.
     pub fn from_yaml(text: &str, registry: &Registry) -> Result<Self> {
-        let folder = std::env::current_dir().map_err(|cause| Error::reading(Path::new("."), cause))?;
-        Document::new("the spec", text)?.interpret(|root| Self::parse(&root, "sweep", &folder, registry))
+        let folder = working_folder()?;
+        Document::new("the spec", text)?.interpret(|root| Self::parse(&root, "sweep", &folder, Vec::new(), registry))
+    }
+
+    /// Makes a spec from the same keys as a value, for `datasets` that are in memory already and any that the value
+    /// lists. Its paths are relative to the working folder.
+    pub fn from_value(value: &Value, datasets: Vec<Arc<Dataset>>, registry: &Registry) -> Result<Self> {
+        let root = Node::from_value(value, &Place::Argument("the spec".into()));
+        let loaded = datasets.into_iter().map(DatasetEntry::of).collect();
+        Self::parse(&root, "sweep", &working_folder()?, loaded, registry)
+            .map_err(|fault| Error::input(fault.message).at("the spec"))
     }
 
     /// The spec's name.
@@ -70,8 +82,8 @@ impl Spec {
         &self.name
     }
 
-    pub(crate) fn choices(&self, dataset: usize) -> &Choices {
-        self.overridden[dataset].as_ref().unwrap_or(&self.choices)
+    pub(crate) fn grids(&self, dataset: usize) -> &Grids {
+        self.overridden[dataset].as_ref().unwrap_or(&self.grids)
     }
 
     /// What an inner search maximises.
@@ -86,79 +98,82 @@ impl Spec {
 
     /// The metrics that something is chosen by, as opposed to those that are only shown.
     pub(crate) fn aims(&self) -> Vec<Metric> {
-        let all_choices = || self.overridden.iter().flatten().chain([&self.choices]);
+        let all_grids = || self.overridden.iter().flatten().chain([&self.grids]);
         let mut aims = Vec::new();
-        if self.tune.as_ref().is_some_and(|tune| tune.metric.is_some() || tune.pipelines)
-            || all_choices().any(has_search)
+        if self.tune.as_ref().is_some_and(|tune| tune.metric.is_some() || tune.pipelines) || all_grids().any(has_search)
         {
             aims.push(self.tuning_metric());
         }
-        let mut learners = all_choices().flat_map(|choices| &choices.classifiers).flat_map(|choice| choice.methods());
+        let mut learners = all_grids().flat_map(|grids| &grids.classifiers).flat_map(|grid| grid.methods());
         if learners.any(Learner::tunes_threshold) {
             aims.push(self.threshold_metric());
         }
         aims
     }
 
-    pub(crate) fn inner_folds(&self) -> usize {
-        self.tune.clone().unwrap_or_default().folds
+    /// What the splits and the fits of one repeat are drawn from.
+    pub(crate) fn repeat_seed(&self, dataset: &Dataset, repeat: usize) -> Seed {
+        self.seed.child(dataset.name()).child(repeat)
     }
 
-    fn parse(root: &Node, default_name: &str, folder: &Path, registry: &Registry) -> Parsed<Self> {
+    pub(crate) fn tuning(&self) -> Tuning {
+        let tune = self.tune.clone().unwrap_or_default();
+        let (metric, threshold_metric) = (self.tuning_metric(), self.threshold_metric());
+        Tuning { folds: tune.folds, metric, threshold_metric, always_scores: tune.pipelines }
+    }
+
+    fn parse(
+        root: &Node,
+        default_name: &str,
+        folder: &Path,
+        loaded: Vec<DatasetEntry>,
+        registry: &Registry,
+    ) -> Parsed<Self> {
         let fields = keys::fields(root)?;
+        let listed = |key: &str| fields.get(key).map(Node::items).filter(|items| !items.is_empty());
         let required = |key: &str, example: &str| {
-            let items = fields.get(key).map(Node::items).filter(|items| !items.is_empty());
-            items.ok_or_else(|| root.fault(format!("the spec needs `{key}`, such as `{key}: [{example}]`")))
+            listed(key).ok_or_else(|| root.fault(format!("the spec needs `{key}`, such as `{key}: [{example}]`")))
         };
         let no_filter = [Node::scalar("none", root.place.clone())];
-        let dataset_items = required("datasets", "yeast4")?;
-        let entries = [
-            entries(required("samplers", "none, smote")?, "sampler", &registry.samplers, registry)?,
-            entries(required("filters", "").unwrap_or(&no_filter), "filter", &registry.filters, registry)?,
-            entries(required("classifiers", "svm, tree")?, "classifier", &registry.classifiers, registry)?,
-        ];
-        let base = fields.text("base")?.map_or(folder.to_owned(), |base| datasets::resolve(&base, folder));
-        let used = entries.each_ref().map(|entries| entries.iter().flat_map(Entry::with_followers).collect());
-        let datasets = dataset_items.iter().map(|item| datasets::parse(item, &base, registry, &used));
-        let datasets = datasets.collect::<Parsed<Vec<_>>>()?.concat();
-
-        let splitting = keys::splitting(&fields)?;
-        let Splitting { folds, repeats, holdout, validation } = splitting;
-        let splits_of = |set: &DatasetEntry| {
-            let has_its_own = holdout.is_some() || set.options.test.is_some() || set.options.fold.is_some();
-            repeats as f64 * if has_its_own { 1.0 } else { folds as f64 }
+        let dataset_items =
+            if loaded.is_empty() { required("datasets", "yeast4")? } else { listed("datasets").unwrap_or(&[]) };
+        let entries = Entries {
+            samplers: entries(required("samplers", "none, smote")?, "sampler", &registry.samplers, registry)?,
+            filters: entries(listed("filters").unwrap_or(&no_filter), "filter", &registry.filters, registry)?,
+            classifiers: entries(required("classifiers", "svm, tree")?, "classifier", &registry.classifiers, registry)?,
         };
-        let pipelines: f64 = entries.iter().map(|entries| entries.iter().map(Entry::size).sum::<f64>()).product();
-        let cells = pipelines * datasets.iter().map(splits_of).sum::<f64>();
-        if cells > MOST_CELLS {
-            return Err(root.fault(format!(
-                "the spec expands to {cells:.0} cells, over the limit of 10 million; shrink its grids or repeats"
-            )));
+        let base = fields.text("base")?.map_or(folder.to_owned(), |base| datasets::resolve(&base, folder));
+        let mut datasets = loaded;
+        for item in dataset_items {
+            datasets.extend(datasets::parse(item, &base, registry, &entries)?);
         }
+        let protocol = keys::protocol(&fields)?;
+        check_size(&entries, &datasets, &protocol).map_err(|message| root.fault(message))?;
 
         let tune = keys::tune(root, &fields)?;
-        let expand = |overrides: &datasets::Overrides| expand(&entries, overrides, tune.is_some(), &base, registry);
-        let choices = expand(&Default::default())?;
-        let overridden = datasets
-            .iter()
-            .map(|set| set.overrides.iter().any(|list| !list.is_empty()).then(|| expand(&set.overrides)));
+        let expand = |overrides: &Entries| expand(&entries, overrides, tune.is_some(), &base, registry);
+        let grids = expand(&Entries::default())?;
+        let mut overridden = Vec::new();
+        for dataset in &datasets {
+            overridden.push(if dataset.overrides.is_empty() { None } else { Some(expand(&dataset.overrides)?) });
+        }
         let mut spec = Self {
             name: keys::name(&fields, default_name)?,
             seed: Seed(keys::seed(&fields)?),
-            protocol: Protocol { folds, repeats, holdout, validation },
+            protocol,
             scale: match fields.get("scale") {
                 Some(node) => Scale::ALL[node.one_of("scale", Scale::ALL.iter().map(|scale| scale.name()))?],
                 None => Scale::Standard,
             },
             metrics: keys::metrics(&fields)?,
-            baseline: keys::baseline(&fields, &choices)?,
+            baseline: keys::baseline(&fields, &grids)?,
             time_limit: keys::time_limit(&fields)?,
             fail_on_degenerate: fields.parse("on_degenerate")? == Some(OnDegenerate::Fail),
             resolved: String::new(),
             file: None,
-            overridden: overridden.map(Option::transpose).collect::<Parsed<_>>()?,
+            overridden,
             tune,
-            choices,
+            grids,
             datasets,
         };
         spec.check_that_the_search_can_score(fields.get("tune").unwrap_or(root))?;
@@ -166,12 +181,12 @@ impl Spec {
             let node = fields.get("tune").or(fields.get("metrics")).unwrap_or(root);
             return Err(node.fault(format!("{objection}. Put that first in `metrics`, or set `tune: {{metric: f1}}`")));
         }
-        spec.resolved = spec.resolve(&fields, &splitting, &entries, &base, registry);
+        spec.resolved = spec.resolve(&fields, &entries, &base, registry);
         Ok(spec)
     }
 
     fn check_that_the_search_can_score(&self, node: &Node) -> Parsed<()> {
-        let mut candidates = self.choices.classifiers.iter().flat_map(|choice| &choice.candidates);
+        let mut candidates = self.grids.classifiers.iter().flat_map(|grid| &grid.candidates);
         match candidates.find(|candidate| !candidate.method.gives_probabilities()) {
             Some(margin) if self.tune.is_some() && self.tuning_metric().needs_probabilities() => Err(node.fault(format!(
                 "tuning by {} needs probabilities, and `{}` gives margins; add `calibrate: platt` or tune by another metric",
@@ -182,22 +197,15 @@ impl Spec {
         }
     }
 
-    fn resolve(
-        &self,
-        fields: &Fields,
-        splitting: &Splitting,
-        entries: &[Vec<Entry>; 3],
-        base: &Path,
-        registry: &Registry,
-    ) -> String {
-        fn listed<T>(entries: &[Entry], methods: &[Method<T>]) -> Value {
+    fn resolve(&self, fields: &Fields, entries: &Entries, base: &Path, registry: &Registry) -> String {
+        fn listed<T>(entries: &[MethodEntry], methods: &[Method<T>]) -> Value {
             entries.iter().map(|entry| entry.to_value(methods)).collect()
         }
         fn settings(described: Vec<Parameter>) -> Map<String, Value> {
-            described.into_iter().filter(|p| p.default != "auto").map(|p| (p.name.to_owned(), p.default)).collect()
+            described.into_iter().filter(|p| p.default != "auto").map(|p| (p.name, p.default)).collect()
         }
-        let mut protocol = settings(splitting.describe());
-        protocol.retain(|key, _| key != "folds" || splitting.holdout.is_none());
+        let mut protocol = settings(self.protocol.describe());
+        protocol.retain(|key, _| key != "folds" || self.protocol.holdout.is_none());
         let mut resolved = json!({
             "name": self.name,
             "seed": self.seed.0,
@@ -205,67 +213,60 @@ impl Spec {
             "datasets": self.datasets.iter().map(|set| &set.resolved).collect::<Vec<_>>(),
             "protocol": protocol,
             "scale": self.scale.name(),
-            "samplers": listed(&entries[0], &registry.samplers),
-            "filters": listed(&entries[1], &registry.filters),
-            "classifiers": listed(&entries[2], &registry.classifiers),
+            "samplers": listed(&entries.samplers, &registry.samplers),
+            "filters": listed(&entries.filters, &registry.filters),
+            "classifiers": listed(&entries.classifiers, &registry.classifiers),
             "metrics": self.metrics.iter().map(|metric| metric.name()).collect::<Vec<_>>(),
         });
         if let Some(tune) = &self.tune {
             resolved["tune"] = settings(tune.describe()).into();
         }
         for key in ["baseline", "time_limit", "on_degenerate"] {
-            fields.get(key).into_iter().for_each(|node| resolved[key] = node.to_value());
+            if let Some(node) = fields.get(key) {
+                resolved[key] = node.to_value();
+            }
         }
         to_yaml(&resolved)
     }
 }
 
-impl Metric {
-    /// Why nothing should be chosen by it, if a useless classifier wins it whatever the data.
-    pub(crate) fn objection_as_aim(self) -> Option<String> {
-        let (trick, better) = match self {
-            Self::Recall => ("calling every row positive", "f1, g_mean or balanced_accuracy"),
-            Self::Specificity => ("calling no row positive", "balanced_accuracy, g_mean or mcc"),
-            Self::Precision => ("calling only the surest row positive", "f1, average_precision or mcc"),
-            _ => return None,
-        };
-        Some(format!("{} cannot be the aim, since {trick} wins it; aim for {better}", self.name()))
-    }
+fn has_search(Grids { samplers, filters, classifiers }: &Grids) -> bool {
+    samplers.iter().any(|grid| grid.candidates.len() > 1)
+        || filters.iter().any(|grid| grid.candidates.len() > 1)
+        || classifiers.iter().any(|grid| grid.candidates.len() > 1)
 }
 
-fn has_search(Choices { samplers, filters, classifiers }: &Choices) -> bool {
-    samplers.iter().any(|choice| choice.candidates.len() > 1)
-        || filters.iter().any(|choice| choice.candidates.len() > 1)
-        || classifiers.iter().any(|choice| choice.candidates.len() > 1)
+fn entries<T>(items: &[Node], kind: &str, methods: &[Method<T>], registry: &Registry) -> Parsed<Vec<MethodEntry>> {
+    items.iter().map(|item| MethodEntry::parse(item, kind, methods, registry)).collect()
 }
 
-fn entries<T>(items: &[Node], kind: &str, methods: &[Method<T>], registry: &Registry) -> Parsed<Vec<Entry>> {
-    items.iter().map(|item| Entry::parse(item, kind, methods, registry)).collect()
-}
-
-fn expand(
-    entries: &[Vec<Entry>; 3],
-    overrides: &datasets::Overrides,
-    tune: bool,
-    base: &Path,
-    registry: &Registry,
-) -> Parsed<Choices> {
-    let Registry { samplers, filters, classifiers, .. } = registry;
-    Ok(Choices {
-        samplers: Expansion { methods: samplers, overrides: &overrides[0], registry, base }.choices(
-            &entries[0],
-            tune,
-            |steps| Sampler { steps },
-        )?,
-        filters: Expansion { methods: filters, overrides: &overrides[1], registry, base }.choices(
-            &entries[1],
-            tune,
-            only_step,
-        )?,
-        classifiers: Expansion { methods: classifiers, overrides: &overrides[2], registry, base }.choices(
-            &entries[2],
-            tune,
-            only_step,
-        )?,
+fn expand(entries: &Entries, overrides: &Entries, tune: bool, base: &Path, registry: &Registry) -> Parsed<Grids> {
+    let samplers = Expansion { methods: &registry.samplers, overrides: &overrides.samplers, registry, base };
+    let filters = Expansion { methods: &registry.filters, overrides: &overrides.filters, registry, base };
+    let classifiers = Expansion { methods: &registry.classifiers, overrides: &overrides.classifiers, registry, base };
+    Ok(Grids {
+        samplers: samplers.grids(&entries.samplers, tune, SamplerChain::new)?,
+        filters: filters.grids(&entries.filters, tune, only_step)?,
+        classifiers: classifiers.grids(&entries.classifiers, tune, only_step)?,
     })
+}
+
+/// Refuses a spec of too many cells, before its grids are expanded.
+fn check_size(entries: &Entries, datasets: &[DatasetEntry], protocol: &Protocol) -> Result<(), String> {
+    let mut splits = 0.0;
+    for dataset in datasets {
+        let folds = if protocol.holdout.is_some() || dataset.has_its_own_split() { 1 } else { protocol.folds };
+        splits += protocol.repeats as f64 * folds as f64;
+    }
+    let cells = entries.pipeline_count() * splits;
+    if cells > MAX_CELLS {
+        return Err(format!(
+            "the spec expands to {cells:.0} cells, over the limit of 10 million; shrink its grids or repeats"
+        ));
+    }
+    Ok(())
+}
+
+fn working_folder() -> Result<PathBuf> {
+    std::env::current_dir().map_err(|cause| Error::reading(Path::new("."), cause))
 }

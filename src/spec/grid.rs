@@ -1,91 +1,81 @@
 //! Expanding entries into the methods that a sweep runs.
 
-use std::{collections::HashSet, path::Path, sync::LazyLock};
+use std::{
+    collections::HashSet,
+    path::Path,
+    sync::{Arc, LazyLock},
+};
 
 use serde_json::{Value, json};
 
-use super::{entry::Entry, node::Parsed, set::interpret_argument};
+use super::{entry::MethodEntry, node::Parsed, set::interpret_argument};
 use crate::{
-    Registry, Result,
+    Metric, Registry, Result, Scale,
     filters::Filter,
     method::{Arguments, Method, Parameter, Parameters},
-    pipeline::{DecisionRule, Learner, Sampler},
+    pipeline::{Candidate, DecisionRule, Grid, Learner, Pipeline, SamplerChain, Tuning},
 };
 
-/// One point of a grid, ready to run.
-pub(crate) struct Candidate<T> {
-    pub label: String,
-    /// The label without `threshold` and `calibrate`. Candidates that agree in it share a seed and a fit.
-    pub fit_label: String,
-    /// Everything about the method that can change a result.
-    pub identity: String,
-    pub method: T,
-}
-
-/// What a row of the results calls its sampler, filter or classifier: one candidate, or under `tune` a whole grid.
-pub(crate) struct Choice<T> {
-    pub label: String,
-    /// As a spec would give it.
-    pub entry: Value,
-    pub candidates: Vec<Candidate<T>>,
-}
-
-impl<T> Choice<T> {
-    pub fn methods(&self) -> impl Iterator<Item = &T> {
-        self.candidates.iter().map(|candidate| &candidate.method)
-    }
-}
+const MAX_CANDIDATES: f64 = 1e6;
 
 /// The methods for one data set.
-pub(crate) struct Choices {
-    pub samplers: Vec<Choice<Sampler>>,
-    pub filters: Vec<Choice<Filter>>,
-    pub classifiers: Vec<Choice<Learner>>,
+pub(crate) struct Grids {
+    pub samplers: Vec<Arc<Grid<SamplerChain>>>,
+    pub filters: Vec<Arc<Grid<Filter>>>,
+    pub classifiers: Vec<Arc<Grid<Learner>>>,
 }
 
-/// Turns entries for one kind of method into choices.
+/// Turns entries for one kind of method into grids.
 pub(super) struct Expansion<'a, T> {
     pub methods: &'a [Method<T>],
     /// A data set's overrides of this kind.
-    pub overrides: &'a [Entry],
+    pub overrides: &'a [MethodEntry],
     pub registry: &'a Registry,
     /// What an outside program's relative paths start from.
     pub base: &'a Path,
 }
 
 impl<T> Expansion<'_, T> {
-    /// `join` makes the final method of the steps of a chain.
-    pub fn choices<U>(&self, entries: &[Entry], tune: bool, join: impl Fn(Vec<T>) -> U) -> Parsed<Vec<Choice<U>>> {
-        let (mut choices, mut labels) = (Vec::new(), HashSet::new());
+    /// With `tune` an entry is one grid; without, each of its points is a grid of one. `join` makes the final method
+    /// of the steps of a chain.
+    pub fn grids<U>(
+        &self,
+        entries: &[MethodEntry],
+        tune: bool,
+        join: impl Fn(Vec<T>) -> U,
+    ) -> Parsed<Vec<Arc<Grid<U>>>> {
+        let (mut grids, mut labels) = (Vec::new(), HashSet::new());
         for entry in entries {
             let points = self.points(entry)?;
-            let groups =
-                if tune { vec![(entry, &points[..])] } else { points.chunks(1).map(|one| (&one[0], one)).collect() };
-            for (named, points) in groups {
+            for points in points.chunks(if tune { points.len() } else { 1 }) {
+                let named = if tune { entry } else { &points[0] };
                 let label = named.label(self.methods, &[]);
                 if !labels.insert(label.clone()) {
                     return Err(entry.node.fault(format!("`{label}` is listed twice; remove one")));
                 }
-                let candidates = points.iter().map(|point| self.candidate(point, &join)).collect::<Parsed<_>>()?;
-                choices.push(Choice { label, entry: named.to_value(self.methods), candidates });
+                let mut candidates = Vec::new();
+                for point in points {
+                    candidates.push(Arc::new(self.candidate(point, &join)?));
+                }
+                grids.push(Arc::new(Grid { label, entry: named.to_value(self.methods), candidates }));
             }
         }
-        Ok(choices)
+        Ok(grids)
     }
 
     /// An entry per point of the grid, each without the parameters that have no effect there.
-    fn points(&self, entry: &Entry) -> Parsed<Vec<Entry>> {
+    fn points(&self, entry: &MethodEntry) -> Parsed<Vec<MethodEntry>> {
         let method = &self.methods[entry.method];
         let mut points =
-            vec![Entry { node: entry.node.clone(), method: entry.method, axes: Vec::new(), then: Vec::new() }];
+            vec![MethodEntry { node: entry.node.clone(), method: entry.method, axes: Vec::new(), then: Vec::new() }];
         for (index, values) in &entry.axes {
-            let extend = |point: &Entry, value: &Value| Entry {
+            let extend = |point: &MethodEntry, value: &Value| MethodEntry {
                 axes: [&point.axes[..], &[(*index, vec![value.clone()])]].concat(),
                 ..point.clone()
             };
             points = points.iter().flat_map(|point| values.iter().map(|value| extend(point, value))).collect();
             if values.len() > 1 && self.overriding(entry).any(|(overridden, _)| overridden == index) {
-                let name = method.parameters[*index].name;
+                let name = &method.parameters()[*index].name;
                 return Err(entry
                     .node
                     .fault(format!("`{name}` is a grid here and is also in a data set's `overrides`; keep one")));
@@ -93,7 +83,7 @@ impl<T> Expansion<'_, T> {
         }
 
         for (index, _) in entry.axes.iter().chain(self.overriding(entry)) {
-            let parameter = &method.parameters[*index];
+            let parameter = &method.parameters()[*index];
             let idle: Option<Vec<_>> =
                 points.iter().map(|point| parameter.idle_under(&self.arguments(point))).collect();
             if let Some([rule, ..]) = idle.as_deref() {
@@ -102,45 +92,47 @@ impl<T> Expansion<'_, T> {
         }
         for point in &mut points {
             let arguments = self.arguments(point);
-            point.axes.retain(|(index, _)| method.parameters[*index].idle_under(&arguments).is_none());
+            point.axes.retain(|(index, _)| method.parameters()[*index].idle_under(&arguments).is_none());
         }
         let mut seen = HashSet::new();
         points.retain(|point| seen.insert(point.label(self.methods, &[])));
 
         let followers = entry.then.iter().map(|next| self.points(next)).collect::<Parsed<Vec<_>>>()?.concat();
         if !followers.is_empty() {
-            let chains = |point: &Entry| {
-                followers.iter().map(|next| Entry { then: vec![next.clone()], ..point.clone() }).collect::<Vec<_>>()
+            let chains = |point: &MethodEntry| {
+                followers
+                    .iter()
+                    .map(|next| MethodEntry { then: vec![next.clone()], ..point.clone() })
+                    .collect::<Vec<_>>()
             };
             points = points.iter().flat_map(chains).collect();
         }
         Ok(points)
     }
 
-    fn overriding(&self, entry: &Entry) -> impl Iterator<Item = &(usize, Vec<Value>)> {
+    fn overriding(&self, entry: &MethodEntry) -> impl Iterator<Item = &(usize, Vec<Value>)> {
         self.overrides.iter().filter(|other| other.method == entry.method).flat_map(|other| &other.axes)
     }
 
-    fn arguments(&self, point: &Entry) -> Arguments {
-        let parameters = &self.methods[point.method].parameters;
+    fn arguments(&self, point: &MethodEntry) -> Arguments {
+        let parameters = self.methods[point.method].parameters();
         let mut arguments = Arguments::defaults(parameters);
         arguments.base = self.base.to_owned();
         for (index, values) in point.axes.iter().chain(self.overriding(point)) {
-            arguments.values.insert(parameters[*index].name, values[0].clone());
+            arguments.values.insert(parameters[*index].name.clone(), values[0].clone());
         }
         arguments
     }
 
-    fn candidate<U>(&self, point: &Entry, join: impl Fn(Vec<T>) -> U) -> Parsed<Candidate<U>> {
+    fn candidate<U>(&self, point: &MethodEntry, join: impl Fn(Vec<T>) -> U) -> Parsed<Candidate<U>> {
         static AFTER_THE_FIT: LazyLock<Vec<Parameter>> = LazyLock::new(|| DecisionRule::default().describe());
         let (mut steps, mut identity) = (Vec::new(), Vec::new());
         for step in point.with_followers() {
             let (method, arguments) = (&self.methods[step.method], self.arguments(step));
-            steps.push((method.build)(&arguments).map_err(|error| step.node.fault(error.at(method.name)))?);
-            let code = self.registry.added.contains(&method.name).then(|| *THIS_PROGRAM);
-            identity.push(json!([method.name, arguments.values, code]));
+            steps.push((method.build)(&arguments).map_err(|error| step.node.fault(error.at(method.name())))?);
+            identity.push(json!([method.name(), arguments.values, method.description.fingerprint.to_value()]));
         }
-        let after_the_fit: Vec<&str> = AFTER_THE_FIT.iter().map(|parameter| parameter.name).collect();
+        let after_the_fit: Vec<&str> = AFTER_THE_FIT.iter().map(|parameter| parameter.name.as_str()).collect();
         Ok(Candidate {
             label: point.label(self.methods, &[]),
             fit_label: point.label(self.methods, &after_the_fit),
@@ -149,10 +141,21 @@ impl<T> Expansion<'_, T> {
         })
     }
 
+    /// The grid that a command-line argument names.
+    fn argument<U>(&self, kind: &str, text: &str, join: impl Fn(Vec<T>) -> U) -> Result<Arc<Grid<U>>> {
+        interpret_argument(kind, text, |node| {
+            let entry = MethodEntry::parse(node, kind, self.methods, self.registry)?;
+            if entry.size() > MAX_CANDIDATES {
+                return Err(node.fault("the grid has over a million points; shrink it"));
+            }
+            Ok(self.grids(&[entry], true, join)?.remove(0))
+        })
+    }
+
     /// The one method that a command-line argument names.
     fn single<U>(&self, kind: &str, text: &str, join: impl Fn(Vec<T>) -> U) -> Result<Candidate<U>> {
         interpret_argument(kind, text, |node| {
-            let entry = Entry::parse(node, kind, self.methods, self.registry)?;
+            let entry = MethodEntry::parse(node, kind, self.methods, self.registry)?;
             if entry.size() > 1.0 {
                 return Err(node.fault("a list is a grid, and there is one output; give one value for each parameter"));
             }
@@ -161,22 +164,34 @@ impl<T> Expansion<'_, T> {
     }
 }
 
-/// A hash of the running program, which stands for the code of methods that another crate added.
-static THIS_PROGRAM: LazyLock<u64> =
-    LazyLock::new(|| xxhash_rust::xxh3::xxh3_64(&std::env::current_exe().and_then(std::fs::read).unwrap_or_default()));
-
 pub(super) fn only_step<T>(mut steps: Vec<T>) -> T {
     steps.remove(0)
 }
 
+fn plain<'a, T>(methods: &'a [Method<T>], registry: &'a Registry) -> Expansion<'a, T> {
+    Expansion { methods, overrides: &[], registry, base: Path::new(".") }
+}
+
 /// The sampler that a spec entry such as `smote: {k: 3}` names.
-pub(crate) fn single_sampler(text: &str, registry: &Registry) -> Result<Candidate<Sampler>> {
-    let expansion = Expansion { methods: &registry.samplers, overrides: &[], registry, base: Path::new(".") };
-    expansion.single("sampler", text, |steps| Sampler { steps })
+pub(crate) fn single_sampler(text: &str, registry: &Registry) -> Result<Candidate<SamplerChain>> {
+    plain(&registry.samplers, registry).single("sampler", text, SamplerChain::new)
 }
 
 /// The filter that a spec entry names.
 pub(crate) fn single_filter(text: &str, registry: &Registry) -> Result<Candidate<Filter>> {
-    Expansion { methods: &registry.filters, overrides: &[], registry, base: Path::new(".") }
-        .single("filter", text, only_step)
+    plain(&registry.filters, registry).single("filter", text, only_step)
+}
+
+impl Pipeline {
+    /// Each method is a spec entry, such as `none`, `smote: {k: 3}` or `svm: {c: [1, 10], threshold: tuned}`. A list
+    /// of values is searched when the pipeline is fitted.
+    pub fn new(sampler: &str, filter: &str, classifier: &str, registry: &Registry) -> Result<Self> {
+        Ok(Self {
+            sampler: plain(&registry.samplers, registry).argument("sampler", sampler, SamplerChain::new)?,
+            filter: plain(&registry.filters, registry).argument("filter", filter, only_step)?,
+            classifier: plain(&registry.classifiers, registry).argument("classifier", classifier, only_step)?,
+            tuning: Tuning { folds: 3, metric: Metric::F1, threshold_metric: Metric::F1, always_scores: false },
+            scale: Scale::Standard,
+        })
+    }
 }

@@ -5,21 +5,22 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::{
-    grid::Choices,
+    grid::Grids,
     node::{Fields, Node, Parsed},
 };
 use crate::{
-    method::{Parameters, above, at_least, at_most, below},
+    method::{Parameters, at_least, at_most},
     metrics::Metric,
+    split::Protocol,
 };
 
-pub(crate) const MOST_CELLS: f64 = 1e7;
+pub(crate) const MAX_CELLS: f64 = 1e7;
 const DEFAULT_METRICS: [Metric; 4] = [Metric::F1, Metric::GMean, Metric::RocAuc, Metric::AveragePrecision];
 
 /// Each top-level key, and its meaning.
 pub(super) const KEYS: [(&str, &str); 14] = [
     ("name", "Names the run's folder. The default is the spec's file name."),
-    ("seed", "Every random choice follows from it. The default is 0."),
+    ("seed", "Every random grid follows from it. The default is 0."),
     ("datasets", "The data sets: names of those that ship, files, or maps of data set keys."),
     ("protocol", "How the rows are split."),
     ("scale", "How numeric features are scaled, from the training rows. The default is standard."),
@@ -33,20 +34,6 @@ pub(super) const KEYS: [(&str, &str); 14] = [
     ("on_degenerate", "fail makes a cell fail where its sampler would take a fallback."),
     ("base", "The folder that relative paths start from. The default is the spec's."),
 ];
-
-crate::parameters! {
-    /// The keys of `protocol`.
-    pub(super) struct Splitting {
-        /// Stratified folds. A data set with a test file or given folds has its own.
-        folds: usize = 5 => at_least(2), at_most(MOST_CELLS);
-        /// Times that the rows are split afresh.
-        repeats: usize = 1 => at_least(1), at_most(MOST_CELLS);
-        /// One split with this share of test rows, instead of folds.
-        holdout: Option<f64> = None => above(0), below(1);
-        /// The share of the training rows set aside before sampling, on which `mlp` chooses its network.
-        validation: Option<f64> = None => above(0), below(1);
-    }
-}
 
 crate::parameters! {
     /// The keys of `tune`.
@@ -63,9 +50,11 @@ crate::parameters! {
 
 /// The spec's keys. One that belongs under `protocol` is sent there.
 pub(super) fn fields(root: &Node) -> Parsed<Fields<'_>> {
-    let (example, of_protocol) = ("datasets: [yeast4]", Splitting::default().describe());
+    let (example, of_protocol) = ("datasets: [yeast4]", Protocol::default().describe());
     for (key, value) in root.pairs(example)? {
-        if let Some(name) = of_protocol.iter().map(|p| p.name).find(|&name| key.text().is_ok_and(|key| key == name)) {
+        if let Some(name) =
+            of_protocol.iter().map(|p| p.name.as_str()).find(|&name| key.text().is_ok_and(|key| key == name))
+        {
             let value = value.text().unwrap_or("…");
             return Err(key.fault(format!("`{name}` belongs under `protocol`, as in `protocol: {{{name}: {value}}}`")));
         }
@@ -89,13 +78,13 @@ pub(super) fn seed(fields: &Fields) -> Parsed<u64> {
         .map_or(Ok(0), |node| node.text()?.parse().map_err(|_| node.fault("`seed` must be a whole number, 0 or more")))
 }
 
-pub(super) fn splitting(fields: &Fields) -> Parsed<Splitting> {
-    let Some(node) = fields.get("protocol") else { return Ok(Splitting::default()) };
-    let splitting: Splitting = node.parameters("protocol: {folds: 5, repeats: 2}")?;
-    if splitting.holdout.is_some() && node.to_value().get("folds").is_some() {
+pub(super) fn protocol(fields: &Fields) -> Parsed<Protocol> {
+    let Some(node) = fields.get("protocol") else { return Ok(Protocol::default()) };
+    let protocol: Protocol = node.parameters("protocol: {folds: 5, repeats: 2}")?;
+    if protocol.holdout.is_some() && node.to_value().get("folds").is_some() {
         return Err(node.fault("`holdout` makes one split in place of `folds`; keep one of the two"));
     }
-    Ok(splitting)
+    Ok(protocol)
 }
 
 pub(super) fn tune(root: &Node, fields: &Fields) -> Parsed<Option<Tune>> {
@@ -111,18 +100,20 @@ pub(super) fn metrics(fields: &Fields) -> Parsed<Vec<Metric>> {
     let mut metrics = Vec::new();
     for node in fields.get("metrics").map_or(&[][..], Node::items) {
         let metric = Metric::ALL[node.one_of("metric", Metric::ALL.iter().map(|metric| metric.name()))?];
-        metrics.extend((!metrics.contains(&metric)).then_some(metric));
+        if !metrics.contains(&metric) {
+            metrics.push(metric);
+        }
     }
     Ok(if metrics.is_empty() { DEFAULT_METRICS.to_vec() } else { metrics })
 }
 
-pub(super) fn baseline(fields: &Fields, choices: &Choices) -> Parsed<String> {
-    let mut labels = choices.samplers.iter().map(|choice| choice.label.as_str());
+pub(super) fn baseline(fields: &Fields, grids: &Grids) -> Parsed<String> {
+    let mut labels = grids.samplers.iter().map(|grid| grid.label.as_str());
     let index = match fields.get("baseline") {
         Some(node) => node.one_of("sampler label", labels)?,
         None => labels.position(|label| label == "none").unwrap_or(0),
     };
-    Ok(choices.samplers[index].label.clone())
+    Ok(grids.samplers[index].label.clone())
 }
 
 pub(super) fn time_limit(fields: &Fields) -> Parsed<Option<Duration>> {

@@ -13,8 +13,8 @@ mod set;
 
 pub(crate) use cluster::Cluster;
 pub(crate) use datasets::{DatasetEntry, data_argument};
-pub(crate) use document::{from_yaml, to_yaml};
+pub(crate) use document::from_yaml;
 pub use experiment::Spec;
-pub(crate) use grid::{Candidate, Choice, Choices, single_filter, single_sampler};
-pub(crate) use keys::MOST_CELLS;
+pub(crate) use grid::{Grids, single_filter, single_sampler};
+pub(crate) use keys::MAX_CELLS;
 pub(crate) use schema::json_schema;

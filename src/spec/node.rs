@@ -48,6 +48,22 @@ impl Node {
         Self { place, content: Content::Scalar { text: text.to_owned(), value: text.into() } }
     }
 
+    /// A value that the program or a caller has made, as if it had been typed at `place`.
+    pub fn from_value(value: &Value, place: &Place) -> Self {
+        let content = match value {
+            Value::Array(items) => Content::List(items.iter().map(|item| Self::from_value(item, place)).collect()),
+            Value::Object(map) => Content::Map(
+                map.iter()
+                    .map(|(key, value)| (Self::scalar(key, place.clone()), Self::from_value(value, place)))
+                    .collect(),
+            ),
+            Value::Null => Content::Scalar { text: String::new(), value: Value::Null },
+            Value::String(text) => Content::Scalar { text: text.clone(), value: value.clone() },
+            Value::Bool(_) | Value::Number(_) => Content::Scalar { text: value.to_string(), value: value.clone() },
+        };
+        Self { place: place.clone(), content }
+    }
+
     pub fn fault(&self, message: impl ToString) -> Fault {
         Fault { place: self.place.clone(), message: message.to_string() }
     }
@@ -130,8 +146,8 @@ impl Node {
         let described = P::default().describe();
         let mut arguments = Arguments::defaults(&described);
         for (key, value) in self.pairs(example)? {
-            let parameter = &described[key.one_of("key", described.iter().map(|parameter| parameter.name))?];
-            arguments.values.insert(parameter.name, value.argument(parameter)?);
+            let parameter = &described[key.one_of("key", described.iter().map(|parameter| parameter.name.as_str()))?];
+            arguments.values.insert(parameter.name.clone(), value.argument(parameter)?);
         }
         P::from_arguments(&arguments).map_err(|error| self.fault(error))
     }

@@ -4,14 +4,17 @@ use serde_json::{Map, Value, json};
 
 use super::{
     datasets,
-    keys::{KEYS, Splitting, Tune},
+    keys::{KEYS, Tune},
 };
 use crate::{
     Registry,
-    data::{DATA_KEYS, KeyKind, Scale, shipped},
+    data::{DATA_KEYS, KeyKind},
+    io::shipped,
     method::{Parameter, ParameterValue, Parameters},
     metrics::Metric,
+    preprocess::Scale,
     samplers::OnDegenerate,
+    split::Protocol,
 };
 
 pub(crate) fn json_schema(registry: &Registry) -> Value {
@@ -20,7 +23,7 @@ pub(crate) fn json_schema(registry: &Registry) -> Value {
         let mut schema = match key {
             "seed" => usize::schema(),
             "datasets" | "samplers" | "filters" | "classifiers" => one_or_list(reference(key.trim_end_matches('s'))),
-            "protocol" => object(&Splitting::default().describe(), |schema| schema),
+            "protocol" => object(&Protocol::default().describe(), |schema| schema),
             "tune" => json!({"anyOf": [object(&Tune::default().describe(), |schema| schema), {"type": "boolean"}]}),
             "scale" => json!({"enum": Scale::ALL.iter().map(|scale| scale.name()).collect::<Vec<_>>()}),
             "metrics" => one_or_list(Metric::schema()),

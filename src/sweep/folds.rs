@@ -1,78 +1,68 @@
-//! Folds, prepared when first needed, shared by all their samplers, and freed with the last of them.
+//! A sweep's splits, drawn and encoded when first needed, shared by all their samplers, and freed with the last.
 
 use std::sync::{Arc, OnceLock};
 
-use super::{exhibit::Projection, plan::Plan};
+use super::{Plan, diagnostics::Projection};
 use crate::{
     Result,
-    data::{Dataset, Fold, Split},
+    data::Dataset,
     error::contain_panic,
-    filters::References,
-    numeric::Seed,
-    spec::Spec,
+    pipeline::Task,
+    preprocess::TestRows,
+    split::{Split, Splitter},
 };
 
-/// A fold's encoded rows, and the seed that its stages' seeds come from.
-pub(super) struct Prepared {
-    pub fold: Fold,
-    pub references: References,
-    pub seed: Seed,
-}
-
 /// One repeat's splits.
-pub(super) type Splits = Arc<OnceLock<Result<Vec<Split>>>>;
+pub(super) type SharedSplits = Arc<OnceLock<Result<Vec<Split>>>>;
 
-pub(super) fn repeat_seed(spec: &Spec, dataset: &Dataset, repeat: usize) -> Seed {
-    spec.seed.child(dataset.name()).child(repeat)
-}
-
+/// One split of one data set: a task to fit on, and test rows to score.
 pub(super) struct LazyFold<'a> {
-    spec: &'a Spec,
-    pub dataset: &'a Dataset,
+    plan: &'a Plan<'a>,
+    /// The data set's position in the plan.
+    pub dataset: usize,
     pub repeat: usize,
     pub fold: usize,
-    splits: Splits,
-    outer: OnceLock<Result<Prepared>>,
-    inner: OnceLock<Result<Vec<Prepared>>>,
+    pub splits: SharedSplits,
     pub projection: OnceLock<Projection>,
+    task: OnceLock<Result<Arc<Task<'a>>>>,
+    test_rows: OnceLock<Result<TestRows>>,
 }
 
 impl<'a> LazyFold<'a> {
-    pub fn new(plan: &'a Plan, dataset: usize, repeat: usize, fold: usize, splits: Splits) -> Self {
-        let (outer, inner, projection) = Default::default();
-        Self { spec: plan.spec, dataset: &plan.datasets[dataset], repeat, fold, splits, outer, inner, projection }
+    pub fn new(plan: &'a Plan, dataset: usize, repeat: usize, fold: usize, splits: SharedSplits) -> Self {
+        Self {
+            plan,
+            dataset,
+            repeat,
+            fold,
+            splits,
+            projection: OnceLock::new(),
+            task: OnceLock::new(),
+            test_rows: OnceLock::new(),
+        }
     }
 
-    pub fn outer(&self) -> Result<&Prepared> {
-        self.outer.get_or_init(|| self.prepare(self.split()?, self.seed())).as_ref().map_err(Clone::clone)
+    pub fn data(&self) -> &'a Dataset {
+        &self.plan.datasets[self.dataset]
     }
 
-    /// Folds within the training rows, each imputed, encoded and scaled afresh.
-    pub fn inner(&self) -> Result<&[Prepared]> {
-        let prepare = || {
-            let seed = self.seed().child("inner folds");
-            let splits = self.dataset.inner_splits(self.split()?, self.spec.inner_folds(), seed)?;
-            splits.iter().enumerate().map(|(index, split)| self.prepare(split, seed.child(index))).collect()
+    pub fn task(&self) -> Result<Arc<Task<'a>>> {
+        let make = || {
+            let (spec, seed) = (self.plan.spec, self.plan.spec.repeat_seed(self.data(), self.repeat).child(self.fold));
+            Ok(Arc::new(Task::new(self.data(), self.split()?, spec.scale, spec.tuning().folds, seed)))
         };
-        self.inner.get_or_init(prepare).as_deref().map_err(Clone::clone)
+        self.task.get_or_init(make).clone()
     }
 
-    fn repeat_seed(&self) -> Seed {
-        repeat_seed(self.spec, self.dataset, self.repeat)
+    /// Encoded by the encoder that every pipeline fitted on the task has.
+    pub fn test_rows(&self) -> Result<&TestRows> {
+        let encode = || Ok(TestRows::new(self.data(), &self.split()?.test, &self.task()?.encoded()?.fold.encoder));
+        self.test_rows.get_or_init(encode).as_ref().map_err(Clone::clone)
     }
 
-    fn seed(&self) -> Seed {
-        self.repeat_seed().child(self.fold)
-    }
-
-    fn split(&self) -> Result<&Split> {
-        let splits =
-            self.splits.get_or_init(|| contain_panic(|| self.dataset.splits(&self.spec.protocol, self.repeat_seed())));
-        Ok(&splits.as_ref().map_err(Clone::clone)?[self.fold])
-    }
-
-    fn prepare(&self, split: &Split, seed: Seed) -> Result<Prepared> {
-        let fold = contain_panic(|| self.dataset.prepare(split, self.spec.scale))?;
-        Ok(Prepared { references: References::new(&fold.training), fold, seed })
+    pub fn split(&self) -> Result<&Split> {
+        let (spec, dataset) = (self.plan.spec, self.data());
+        let draw = || contain_panic(|| Splitter(dataset).outer(&spec.protocol, spec.repeat_seed(dataset, self.repeat)));
+        Ok(&self.splits.get_or_init(draw).as_ref().map_err(Clone::clone)?[self.fold])
     }
 }

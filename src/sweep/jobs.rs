@@ -1,14 +1,9 @@
 //! Grouping the missing cells into jobs: a sampler on one fold, or on a stack of folds if it trains networks.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 use super::{
-    Pipeline, Run, Shard,
-    cost::{Forecast, bytes_of},
-    folds::{LazyFold, Splits},
-    outcome::CellId,
-    plan::Plan,
-    shard::Unit,
+    PlannedPipeline, Run, Shard, folds::LazyFold, forecast::Forecast, outcome::CellId, plan::Plan, shard::Unit,
 };
 
 /// Past this many models a CPU stack outgrows the caches, and dispatch is already a small part of its cost.
@@ -26,7 +21,7 @@ pub(super) struct Job<'a> {
 /// The pipelines of one sampler that have yet to run on a fold.
 pub(super) struct FoldWork<'a> {
     pub fold: Arc<LazyFold<'a>>,
-    pub pipelines: Vec<&'a Pipeline>,
+    pub pipelines: Vec<&'a PlannedPipeline>,
 }
 
 /// What a machine has to offer.
@@ -38,8 +33,8 @@ pub(super) struct Capacity {
 
 impl<'a> Unit<'a> {
     /// Its pipelines that `run` does not hold, or holds as failed.
-    pub fn missing(&self, run: &Run) -> Vec<&'a Pipeline> {
-        let is_done = |pipeline: &Pipeline| {
+    pub fn missing(&self, run: &Run) -> Vec<&'a PlannedPipeline> {
+        let is_done = |pipeline: &PlannedPipeline| {
             let id = CellId { key: pipeline.key, repeat: self.repeat, fold: self.fold };
             run.records.cells.get(&id).is_some_and(|stored| !stored.outcome.failed)
         };
@@ -59,11 +54,11 @@ impl Job<'_> {
     /// The most memory it should need: its folds, the resampled rows, and a working copy for each classifier.
     pub fn bytes(&self, plan: &Plan, threads: usize) -> f64 {
         let dataset = &plan.datasets[self.dataset];
-        let searches =
-            self.forecast.pipelines.iter().any(|p| plan.methods(self.dataset, p).needs_inner_folds(plan.spec));
-        let copies = if searches { plan.spec.inner_folds() } else { 1 } as f64;
+        let mut pipelines = self.forecast.pipelines.iter();
+        let searches = pipelines.any(|planned| plan.pipeline(self.dataset, planned).needs_inner_folds());
+        let copies = if searches { plan.spec.tuning().folds } else { 1 } as f64;
         let working = self.forecast.bytes * (1.0 + copies + 1.5 * self.cells().min(threads) as f64);
-        bytes_of(dataset.len(), dataset) * copies * self.folds.len() as f64 + working
+        dataset.encoded_bytes(dataset.len()) * copies * self.folds.len() as f64 + working
     }
 }
 
@@ -76,48 +71,61 @@ pub(super) fn jobs<'a>(
     capacity: &Capacity,
 ) -> Vec<Job<'a>> {
     let mut singles: Vec<Job> = Vec::new();
-    let mut current: Option<(usize, Splits, Arc<LazyFold>)> = None;
     for unit in plan.units(forecasts, shard.count).filter(|unit| unit.shard == shard.index) {
-        let (Unit { dataset, repeat, fold, forecast, .. }, pipelines) = (&unit, unit.missing(run));
-        if pipelines.is_empty() {
-            continue;
+        let pipelines = unit.missing(run);
+        if !pipelines.is_empty() {
+            let fold = fold_of(&unit, singles.last().map(|job| &job.folds[0].fold), plan);
+            singles.push(Job {
+                dataset: unit.dataset,
+                forecast: unit.forecast,
+                folds: vec![FoldWork { fold, pipelines }],
+            });
         }
-        let same_repeat = current.take().filter(|(set, _, lazy)| (set, &lazy.repeat) == (dataset, repeat));
-        let splits = same_repeat.as_ref().map(|(_, splits, _)| splits.clone()).unwrap_or_default();
-        let same_fold = same_repeat.map(|(_, _, lazy)| lazy).filter(|lazy| lazy.fold == *fold);
-        let lazy = same_fold.unwrap_or_else(|| Arc::new(LazyFold::new(plan, *dataset, *repeat, *fold, splits.clone())));
-        singles.push(Job { dataset: *dataset, forecast, folds: vec![FoldWork { fold: lazy.clone(), pipelines }] });
-        current = Some((*dataset, splits, lazy));
     }
     stack(singles, plan, capacity)
 }
 
-/// Folds each network job into the last one of its sampler, until that stack is full.
+/// Units come fold by fold, so one can share only the `previous` unit's fold, or its repeat's splits.
+fn fold_of<'a>(unit: &Unit, previous: Option<&Arc<LazyFold<'a>>>, plan: &'a Plan) -> Arc<LazyFold<'a>> {
+    let splits = match previous.filter(|previous| previous.dataset == unit.dataset && previous.repeat == unit.repeat) {
+        Some(previous) if previous.fold == unit.fold => return previous.clone(),
+        Some(previous) => previous.splits.clone(),
+        None => Arc::default(),
+    };
+    Arc::new(LazyFold::new(plan, unit.dataset, unit.repeat, unit.fold, splits))
+}
+
+/// Joins each job that trains networks to the last one of its sampler, until that stack is full.
 fn stack<'a>(singles: Vec<Job<'a>>, plan: &Plan, capacity: &Capacity) -> Vec<Job<'a>> {
     let models = singles.iter().filter(|job| job.forecast.trains_networks).count();
-    let (largest, trainers) =
-        if capacity.cards > 0 { (GPU_STACK, capacity.cards) } else { (CPU_STACK, capacity.threads) };
     let mut jobs: Vec<Job> = Vec::with_capacity(singles.len());
-    let mut open = std::collections::HashMap::new();
+    // By data set and sampler, the position in `jobs` of the stack that is being filled.
+    let mut open: HashMap<(usize, usize), usize> = HashMap::new();
     for mut single in singles {
-        if !single.forecast.trains_networks {
-            jobs.push(single);
-            continue;
-        }
-        let dataset = &plan.datasets[single.dataset];
-        let fitting = (capacity.memory * STACK_MEMORY / bytes_of(dataset.len(), dataset)) as usize;
-        let most = largest.min(fitting).min(models.div_ceil(trainers)).max(1);
-        let splits = plan.manifest.datasets[single.dataset].folds * plan.manifest.repeats;
-        let even = splits.div_ceil(splits.div_ceil(most));
-
-        let index = open.entry((single.dataset, single.forecast.pipelines[0].sampler)).or_insert(jobs.len());
-        match jobs.get_mut(*index).filter(|job| job.folds.len() < even) {
-            Some(job) => job.folds.append(&mut single.folds),
-            None => {
-                *index = jobs.len();
-                jobs.push(single);
+        if single.forecast.trains_networks {
+            let sampler = (single.dataset, single.forecast.pipelines[0].sampler);
+            if let Some(&position) = open.get(&sampler)
+                && jobs[position].folds.len() < stack_size(plan, single.dataset, models, capacity)
+            {
+                jobs[position].folds.append(&mut single.folds);
+                continue;
             }
+            open.insert(sampler, jobs.len());
         }
+        jobs.push(single);
     }
     jobs
+}
+
+/// The folds in each stack of a data set, where the whole run has `models` to train.
+fn stack_size(plan: &Plan, dataset: usize, models: usize, capacity: &Capacity) -> usize {
+    let (largest, trainers) =
+        if capacity.cards > 0 { (GPU_STACK, capacity.cards) } else { (CPU_STACK, capacity.threads) };
+    let fold_bytes = plan.datasets[dataset].encoded_bytes(plan.datasets[dataset].len());
+    let fit_in_memory = (capacity.memory * STACK_MEMORY / fold_bytes) as usize;
+    let keeps_trainers_busy = models.div_ceil(trainers);
+    let most = largest.min(fit_in_memory).min(keeps_trainers_busy).max(1);
+    // Stacks of even size, not several full ones and a remnant.
+    let splits = plan.manifest.datasets[dataset].folds * plan.manifest.repeats;
+    splits.div_ceil(splits.div_ceil(most))
 }

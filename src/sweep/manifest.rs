@@ -5,11 +5,13 @@ use std::{fmt, fs, path::Path};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::key::Key;
 use crate::{
     Error, Result,
-    data::{SplitRecord, Summary},
+    data::Summary,
     files::{TEMPORARY_PREFIX, write_atomically},
     metrics::Metric,
+    split::SplitRecord,
 };
 
 /// The version, and a hash of the sources.
@@ -36,9 +38,9 @@ pub(crate) struct Manifest {
     /// The label of the sampler that others are tested against.
     pub baseline: String,
     pub repeats: usize,
-    pub samplers: Vec<Named>,
-    pub filters: Vec<Named>,
-    pub classifiers: Vec<Named>,
+    pub samplers: Vec<MethodLabel>,
+    pub filters: Vec<MethodLabel>,
+    pub classifiers: Vec<MethodLabel>,
     pub datasets: Vec<DatasetInfo>,
     /// The resolved spec.
     pub spec: String,
@@ -46,7 +48,7 @@ pub(crate) struct Manifest {
 
 /// A method's label, and the spec entry that gives it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Named {
+pub(crate) struct MethodLabel {
     pub label: String,
     pub entry: Value,
 }
@@ -64,37 +66,18 @@ pub(crate) struct DatasetInfo {
     /// `None` in folders from builds that did not record it.
     #[serde(default)]
     pub split: Option<SplitRecord>,
-    pub pipelines: Vec<Pipeline>,
+    pub pipelines: Vec<PlannedPipeline>,
     /// The pairings that cannot run, with the reasons.
     pub left_out: Vec<String>,
 }
 
 /// A sampler, a filter and a classifier, by their positions in the manifest's lists, on one data set.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Pipeline {
+pub(crate) struct PlannedPipeline {
     pub sampler: usize,
     pub filter: usize,
     pub classifier: usize,
     pub key: Key,
-}
-
-/// A hash of all that decides a pipeline's results: data, splits, seed and parameters.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
-pub(crate) struct Key(pub(super) u128);
-
-impl From<Key> for String {
-    fn from(key: Key) -> Self {
-        format!("{:032x}", key.0)
-    }
-}
-
-impl TryFrom<String> for Key {
-    type Error = std::num::ParseIntError;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        u128::from_str_radix(&text, 16).map(Self)
-    }
 }
 
 impl Manifest {

@@ -1,33 +1,36 @@
 //! Running a spec: planning its cells, scheduling their work, and keeping the results.
+//!
+//! A cell is one pipeline on one split. `run` lists the missing cells in `jobs`, `pipeline::fit_all` fits each job's
+//! pipelines, and `recorder` scores them on the test rows and puts the outcomes in the `store`.
 
+mod advice;
 mod cell;
-mod cost;
-mod execute;
-mod exhibit;
-mod findings;
+mod diagnostics;
+mod folder;
 mod folds;
+mod forecast;
 mod jobs;
+mod key;
 mod manifest;
 mod outcome;
 mod plan;
+mod recorder;
 mod replay;
-mod resample;
 mod resumption;
 mod run;
 mod scheduler;
-mod search;
 mod shard;
 pub(crate) mod slurm;
 mod store;
 
-pub(crate) use execute::thread_pool;
-pub use execute::{Progress, RunOptions, run};
-pub(crate) use exhibit::{Cloud, Exhibit};
-pub(crate) use manifest::{BUILD, DatasetInfo, Manifest, Named, Pipeline};
-pub(crate) use outcome::{Outcome, StoredPredictions};
+pub use cell::Cell;
+pub(crate) use diagnostics::{Diagnostics, PointCloud};
+pub use folder::{Counts, Run};
+pub(crate) use manifest::{BUILD, DatasetInfo, Manifest, MethodLabel, PlannedPipeline};
+pub(crate) use outcome::{Outcome, SAME_SCORE, StoredPredictions};
 pub(crate) use plan::Plan;
-pub use resample::{ResampledRows, Resampling};
 pub use resumption::OtherBuilds;
 pub(crate) use resumption::Resumption;
-pub use run::{Cell, Counts, Run};
+pub(crate) use run::thread_pool;
+pub use run::{Progress, RunOptions, run};
 pub use shard::Shard;

@@ -5,8 +5,22 @@ use std::collections::HashMap;
 use ndarray::Array2;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{manifest::Key, replay::SampledRows, store::Blob};
-use crate::metrics::{Metric, Predictions};
+use super::key::Key;
+use crate::{
+    metrics::{Metric, Prediction},
+    pipeline::SampledRows,
+};
+
+/// The note of a cell whose model tells no rows apart.
+pub(crate) const SAME_SCORE: &str = "the model gave every row the same score";
+
+/// Some bytes in the `.bin` file beside a log.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Blob {
+    pub(super) offset: u64,
+    pub(super) length: u64,
+    pub(super) checksum: u64,
+}
 
 /// Which cell of which pipeline.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -42,7 +56,8 @@ pub(crate) struct Outcome {
     pub tune_seconds: f64,
     pub predictions: Option<Blob>,
     /// Only the first fold of the first repeat has one.
-    pub exhibit: Option<Blob>,
+    #[serde(rename = "exhibit")]
+    pub diagnostics: Option<Blob>,
     /// Where the sampler ran, such as `cpu` or `cuda:0`. Empty in cells from builds that did not say.
     pub device: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -54,8 +69,8 @@ pub(crate) struct Outcome {
 pub(crate) struct Scores([Option<f64>; Metric::ALL.len()]);
 
 impl Scores {
-    pub(super) fn of(predictions: &Predictions) -> Self {
-        Self(predictions.measure(Metric::ALL).try_into().expect("a value per metric"))
+    pub(super) fn of(prediction: &Prediction, labels: &[usize]) -> Self {
+        Self(prediction.measure(labels, Metric::ALL).try_into().expect("a value per metric"))
     }
 
     pub fn get(&self, metric: Metric) -> Option<f64> {
@@ -90,9 +105,8 @@ pub(crate) struct StoredPredictions {
 impl StoredPredictions {
     /// Per row, little-endian: its number (u32), its class and the predicted one (u16 each), its scores (f64).
     /// The scores are untied, so that curves and exports rank the rows as the metrics did.
-    pub(super) fn encode(rows: impl Iterator<Item = usize>, predictions: &Predictions) -> Vec<u8> {
-        let Predictions { labels, predicted, .. } = predictions;
-        let scores = predictions.untied_scores();
+    pub(super) fn encode(rows: impl Iterator<Item = usize>, labels: &[usize], prediction: &Prediction) -> Vec<u8> {
+        let (predicted, scores) = (&prediction.predicted, prediction.untied_scores());
         let skipped = usize::from(scores.ncols() == 2);
         let mut bytes = Vec::with_capacity(labels.len() * 8 * (1 + scores.ncols() - skipped));
         for (index, row) in rows.enumerate() {

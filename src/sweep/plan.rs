@@ -8,20 +8,19 @@ use std::{
 
 use rayon::prelude::*;
 use serde_json::Value;
-use xxhash_rust::xxh3::xxh3_128;
 
 use super::{
-    BUILD, DatasetInfo, Manifest, Pipeline,
-    folds::repeat_seed,
-    manifest::{FORMAT_VERSION, Key, Named, PROGRAM},
+    BUILD, DatasetInfo, Manifest, MethodLabel, PlannedPipeline,
+    key::{Key, KeyMaker},
+    manifest::{FORMAT_VERSION, PROGRAM},
 };
 use crate::{
     Error, Metric, Result,
-    data::{Dataset, Protocol, check_memory},
-    filters::Filter,
-    method::{Device, Shape},
-    pipeline::{Conditions, Learner, Sampler},
-    spec::{Candidate, Choice, Choices, MOST_CELLS, Spec},
+    data::{Dataset, Schema, limits},
+    method::Device,
+    pipeline::{Conditions, Grid, Pipeline, SamplerChain},
+    spec::{Grids, MAX_CELLS, Spec},
+    split::{SplitRecord, Splitter},
 };
 
 /// Where one class has this share of the rows, little can beat the accuracy of always naming it.
@@ -29,41 +28,27 @@ const OVERWHELMING_SHARE: f64 = 0.9;
 
 pub(crate) struct Plan<'a> {
     pub spec: &'a Spec,
-    pub datasets: Vec<Dataset>,
+    pub datasets: Vec<Arc<Dataset>>,
+    pub(super) schemas: Vec<Arc<Schema>>,
     /// Lists the cells. The run fills in its devices.
     pub manifest: Manifest,
 }
 
-/// The methods of one pipeline.
-#[derive(Clone, Copy)]
-pub(super) struct Methods<'a> {
-    pub sampler: &'a Choice<Sampler>,
-    pub filter: &'a Choice<Filter>,
-    pub classifier: &'a Choice<Learner>,
-}
-
 impl<'a> Plan<'a> {
     pub fn new(spec: &'a Spec) -> Result<Self> {
-        let load =
-            |entry: &crate::spec::DatasetEntry| Dataset::load(&entry.source, &entry.options, spec.seed.child("keep"));
-        let datasets = spec.datasets.iter().map(load).collect::<Result<Vec<_>>>()?;
+        let datasets = spec.datasets.iter().map(|entry| entry.load(spec.seed)).collect::<Result<Vec<_>>>()?;
         let mut names = HashSet::new();
-        if let Some(twice) = datasets.iter().map(Dataset::name).find(|&name| !names.insert(name)) {
+        if let Some(twice) = datasets.iter().map(|dataset| dataset.name()).find(|&name| !names.insert(name)) {
             return Err(Error::input(format!("two data sets are called `{twice}`; give one of them a `name`")));
         }
-        let describe = |(index, dataset): (usize, &Dataset)| describe(spec, spec.choices(index), dataset);
-        let infos = datasets
+        // Collected first, so that the error is the first data set's whichever thread is quicker.
+        let planned: Vec<Result<DatasetInfo>> = datasets
             .par_iter()
             .enumerate()
-            .map(describe)
-            .collect::<Vec<_>>()
-            .into_iter()
-            .collect::<Result<Vec<_>>>()?;
+            .map(|(index, dataset)| plan_dataset(spec, spec.grids(index), dataset))
+            .collect();
 
-        fn named<T>(choices: &[Choice<T>]) -> Vec<Named> {
-            choices.iter().map(|choice| Named { label: choice.label.clone(), entry: choice.entry.clone() }).collect()
-        }
-        let Choices { samplers, filters, classifiers } = spec.choices(0);
+        let Grids { samplers, filters, classifiers } = spec.grids(0);
         let manifest = Manifest {
             program: PROGRAM.into(),
             format_version: FORMAT_VERSION,
@@ -77,16 +62,17 @@ impl<'a> Plan<'a> {
             tuning_metric: spec.tune.as_ref().map(|_| spec.tuning_metric()),
             baseline: spec.baseline.clone(),
             repeats: spec.protocol.repeats,
-            samplers: named(samplers),
-            filters: named(filters),
-            classifiers: named(classifiers),
-            datasets: infos,
+            samplers: labels(samplers),
+            filters: labels(filters),
+            classifiers: labels(classifiers),
+            datasets: planned.into_iter().collect::<Result<_>>()?,
             spec: spec.resolved.clone(),
         };
-        let plan = Self { spec, datasets, manifest };
+        let schemas = datasets.iter().map(|dataset| Arc::new(Schema::of(dataset))).collect();
+        let plan = Self { spec, datasets, schemas, manifest };
         match plan.cell_count() {
             0 => Err(Error::input(format!("nothing can run: {}", plan.manifest.datasets[0].left_out.join("; ")))),
-            cells if cells as f64 > MOST_CELLS => {
+            cells if cells as f64 > MAX_CELLS => {
                 Err(Error::input(format!("the plan has {cells} cells, over the limit of 10 million")))
             }
             _ => Ok(plan),
@@ -97,13 +83,18 @@ impl<'a> Plan<'a> {
         self.manifest.datasets.iter().map(|set| set.pipelines.len() * set.folds).sum::<usize>() * self.manifest.repeats
     }
 
+    /// The methods that `planned` stands for on the data set at position `dataset`.
+    pub(super) fn pipeline(&self, dataset: usize, planned: &PlannedPipeline) -> Pipeline {
+        assemble(self.spec, self.spec.grids(dataset), planned.sampler, planned.filter, planned.classifier)
+    }
+
     /// The keys of the pipelines that have one of `methods`, by name or by label.
     pub(super) fn keys_with(&self, methods: &BTreeSet<String>) -> HashSet<Key> {
         let mut keys = HashSet::new();
         for (dataset, info) in self.manifest.datasets.iter().enumerate() {
-            for pipeline in &info.pipelines {
-                if self.methods(dataset, pipeline).names().iter().any(|name| methods.contains(name)) {
-                    keys.insert(pipeline.key);
+            for planned in &info.pipelines {
+                if method_names(&self.pipeline(dataset, planned)).iter().any(|name| methods.contains(name)) {
+                    keys.insert(planned.key);
                 }
             }
         }
@@ -116,79 +107,36 @@ impl<'a> Plan<'a> {
         Conditions { stop, time_limit, fail_on_degenerate, device: Device::Cpu }
     }
 
-    pub(super) fn needs_libtorch(&self) -> bool {
-        let mut samplers = (0..self.datasets.len()).flat_map(|dataset| &self.spec.choices(dataset).samplers);
-        samplers.any(|choice| choice.methods().any(Sampler::needs_libtorch))
-    }
-
-    pub(super) fn methods(&self, dataset: usize, pipeline: &Pipeline) -> Methods<'a> {
-        Methods::of(self.spec.choices(dataset), pipeline.sampler, pipeline.filter, pipeline.classifier)
+    /// Every candidate sampler, once for each data set.
+    pub fn samplers(&self) -> impl Iterator<Item = &SamplerChain> {
+        (0..self.datasets.len()).flat_map(|dataset| &self.spec.grids(dataset).samplers).flat_map(|grid| grid.methods())
     }
 }
 
-impl<'a> Methods<'a> {
-    fn of(choices: &'a Choices, sampler: usize, filter: usize, classifier: usize) -> Self {
-        Self {
-            sampler: &choices.samplers[sampler],
-            filter: &choices.filters[filter],
-            classifier: &choices.classifiers[classifier],
-        }
-    }
+fn labels<T>(grids: &[Arc<Grid<T>>]) -> Vec<MethodLabel> {
+    grids.iter().map(|grid| MethodLabel { label: grid.label.clone(), entry: grid.entry.clone() }).collect()
+}
 
-    /// What its methods can be called: each one's label, and the name of each step.
-    pub fn names(self) -> Vec<String> {
-        let mut names = BTreeSet::from([self.sampler.label.clone(), self.classifier.label.clone()]);
-        add_step_names(&self.sampler.entry, &mut names);
-        add_step_names(&self.classifier.entry, &mut names);
-        if self.filter.label != "none" {
-            names.insert(self.filter.label.clone());
-            add_step_names(&self.filter.entry, &mut names);
-        }
-        names.into_iter().collect()
+fn assemble(spec: &Spec, grids: &Grids, sampler: usize, filter: usize, classifier: usize) -> Pipeline {
+    Pipeline {
+        sampler: grids.samplers[sampler].clone(),
+        filter: grids.filters[filter].clone(),
+        classifier: grids.classifiers[classifier].clone(),
+        tuning: spec.tuning(),
+        scale: spec.scale,
     }
+}
 
-    pub fn candidate_count(self) -> usize {
-        self.sampler.candidates.len() * self.filter.candidates.len() * self.classifier.candidates.len()
+/// What `--recompute` can call a pipeline's methods: each one's label, and the name of each step.
+pub(super) fn method_names(pipeline: &Pipeline) -> Vec<String> {
+    let mut names = BTreeSet::from([pipeline.sampler.label.clone(), pipeline.classifier.label.clone()]);
+    add_step_names(&pipeline.sampler.entry, &mut names);
+    add_step_names(&pipeline.classifier.entry, &mut names);
+    if pipeline.filter.label != "none" {
+        names.insert(pipeline.filter.label.clone());
+        add_step_names(&pipeline.filter.entry, &mut names);
     }
-
-    /// Whether its cells are scored on inner folds, to choose among candidates or among pipelines.
-    pub fn is_searched(self, spec: &Spec) -> bool {
-        self.candidate_count() > 1 || spec.tune.as_ref().is_some_and(|tune| tune.pipelines)
-    }
-
-    pub fn needs_inner_folds(self, spec: &Spec) -> bool {
-        self.is_searched(spec) || self.classifier.methods().any(Learner::needs_out_of_fold_scores)
-    }
-
-    /// Why the pipeline cannot run on such a data set, if it cannot.
-    fn obstacle(self, shape: Shape) -> Option<String> {
-        let Self { sampler, filter, classifier } = self;
-        let mut pairs = sampler.methods().flat_map(|sampler| filter.methods().map(move |filter| (sampler, filter)));
-        let ignores_weights = classifier.methods().any(|learner| !learner.classifier.uses_weights());
-        if let Some(reason) = sampler.methods().find_map(|sampler| sampler.unsuited_to(shape)) {
-            Some(format!("{}: {reason}", sampler.label))
-        } else if let Some(reason) = classifier.methods().find_map(|learner| learner.unsuited_to(shape)) {
-            Some(format!("{}: {reason}", classifier.label))
-        } else if let Some(reason) = pairs.find_map(|(sampler, filter)| sampler.unsuited_to_filter(filter)) {
-            Some(format!("{} with filter {}: {reason}", sampler.label, filter.label))
-        } else if ignores_weights && sampler.methods().any(Sampler::gives_weights) {
-            Some(format!("{} with {}: the classifier cannot use row weights", sampler.label, classifier.label))
-        } else {
-            None
-        }
-    }
-
-    /// Hashes all that decides the pipeline's results. Repeats do not. The time limit does in a search, where the
-    /// cell succeeds without the candidates that ran out of time.
-    fn key(self, spec: &Spec, dataset: &str, digests: [u128; 3]) -> Key {
-        let inner_folds = self.needs_inner_folds(spec).then(|| spec.inner_folds());
-        let searched_by = self.is_searched(spec).then(|| spec.tuning_metric().name());
-        let threshold_by =
-            self.classifier.methods().any(Learner::tunes_threshold).then(|| spec.threshold_metric().name());
-        let mut text = format!("{dataset} {digests:?} {inner_folds:?} {searched_by:?} {threshold_by:?}");
-        text.extend(spec.time_limit.filter(|_| self.candidate_count() > 1).map(|limit| format!(" {limit:?}")));
-        Key(xxh3_128(text.as_bytes()))
-    }
+    names.into_iter().collect()
 }
 
 fn add_step_names(entry: &Value, names: &mut BTreeSet<String>) {
@@ -196,7 +144,11 @@ fn add_step_names(entry: &Value, names: &mut BTreeSet<String>) {
         Value::String(name) => {
             names.insert(name.clone());
         }
-        Value::Array(entries) => entries.iter().for_each(|entry| add_step_names(entry, names)),
+        Value::Array(entries) => {
+            for entry in entries {
+                add_step_names(entry, names);
+            }
+        }
         Value::Object(map) => {
             for (name, parameters) in map {
                 names.insert(name.clone());
@@ -207,47 +159,32 @@ fn add_step_names(entry: &Value, names: &mut BTreeSet<String>) {
     }
 }
 
-fn digests<T>(choices: &[Choice<T>], outside: impl Fn(&T) -> String) -> Vec<u128> {
-    let describe = |c: &Candidate<T>| format!("{:?}", (&c.label, &c.identity, outside(&c.method)));
-    let digest =
-        |choice: &Choice<T>| choice.label.clone() + &choice.candidates.iter().map(describe).collect::<String>();
-    choices.iter().map(|choice| xxh3_128(digest(choice).as_bytes())).collect()
-}
-
-fn describe(spec: &Spec, choices: &Choices, dataset: &Dataset) -> Result<DatasetInfo> {
+fn plan_dataset(spec: &Spec, grids: &Grids, dataset: &Dataset) -> Result<DatasetInfo> {
     dataset.check_not_resampled()?;
-    let folds = dataset.fold_count(&spec.protocol)?;
+    limits::check_dense(dataset.len(), dataset.encoded_width()).map_err(|error| error.at(dataset.name()))?;
+    let folds = Splitter(dataset).fold_count(&spec.protocol)?;
     check_accuracy_as_aim(spec, dataset)?;
-    for candidate in choices.samplers.iter().flat_map(|choice| &choice.candidates) {
-        check_sampler(candidate, dataset)?;
+    for sampler in grids.samplers.iter().flat_map(|grid| &grid.candidates) {
+        sampler.check(dataset)?;
     }
-    let (hash, Protocol { folds: asked, holdout, validation, repeats: _ }) = (dataset.hash(), &spec.protocol);
-    let setting =
-        (dataset.name(), &hash, spec.seed.0, asked, holdout, validation, spec.scale.name(), spec.fail_on_degenerate);
-    let setting = format!("{setting:?}");
-    let samplers = digests(&choices.samplers, |sampler| {
-        sampler.resamplers().filter_map(|r| r.outside_program()).map(|p| p.digest).collect()
-    });
-    let (filters, classifiers) =
-        (digests(&choices.filters, |_| String::new()), digests(&choices.classifiers, |_| String::new()));
 
-    let inner_folds = LazyCell::new(|| dataset.check_inner_splits(&spec.protocol));
-    let lacks_inner_folds = |methods: Methods| {
-        let error = methods.needs_inner_folds(spec).then(|| inner_folds.as_ref().err())??;
-        Some(format!("tuning, and platt or isotonic calibration: {error}"))
-    };
-
+    let (hash, shape) = (dataset.hash(), dataset.shape());
+    let keys = KeyMaker::new(spec, grids, dataset.name(), &hash);
+    let inner_folds = LazyCell::new(|| Splitter(dataset).check_inner(&spec.protocol));
     let (mut pipelines, mut left_out) = (Vec::new(), BTreeSet::new());
-    for (sampler, &sampler_digest) in samplers.iter().enumerate() {
-        for (filter, &filter_digest) in filters.iter().enumerate() {
-            for (classifier, &classifier_digest) in classifiers.iter().enumerate() {
-                let methods = Methods::of(choices, sampler, filter, classifier);
-                match methods.obstacle(shape_of(dataset)).or_else(|| lacks_inner_folds(methods)) {
-                    Some(reason) => left_out.extend([reason]),
-                    None => {
-                        let key = methods.key(spec, &setting, [sampler_digest, filter_digest, classifier_digest]);
-                        pipelines.push(Pipeline { sampler, filter, classifier, key });
-                    }
+    for sampler in 0..grids.samplers.len() {
+        for filter in 0..grids.filters.len() {
+            for classifier in 0..grids.classifiers.len() {
+                let pipeline = assemble(spec, grids, sampler, filter, classifier);
+                if let Some(obstacle) = pipeline.obstacle(shape) {
+                    left_out.insert(obstacle);
+                } else if pipeline.needs_inner_folds()
+                    && let Err(error) = &*inner_folds
+                {
+                    left_out.insert(format!("tuning, and platt or isotonic calibration: {error}"));
+                } else {
+                    let key = keys.key(&pipeline, sampler, filter, classifier);
+                    pipelines.push(PlannedPipeline { sampler, filter, classifier, key });
                 }
             }
         }
@@ -259,7 +196,7 @@ fn describe(spec: &Spec, choices: &Choices, dataset: &Dataset) -> Result<Dataset
         summary: dataset.summary(),
         classes: dataset.classes().to_vec(),
         folds,
-        split: Some(dataset.split_record(&spec.protocol, |repeat| repeat_seed(spec, dataset, repeat))?),
+        split: Some(SplitRecord::of(dataset, &spec.protocol, |repeat| spec.repeat_seed(dataset, repeat))?),
         pipelines,
         left_out: left_out.into_iter().collect(),
     })
@@ -281,20 +218,4 @@ fn check_accuracy_as_aim(spec: &Spec, dataset: &Dataset) -> Result<()> {
         }
     }
     Ok(())
-}
-
-pub(super) fn shape_of(dataset: &Dataset) -> Shape {
-    Shape { classes: dataset.classes().len(), numeric: dataset.numeric_count(), nominal: dataset.nominal_count() }
-}
-
-/// Refuses a sampler that this build lacks, whose `counts` name no class, or whose rows would not fit in memory.
-pub(super) fn check_sampler(sampler: &Candidate<Sampler>, dataset: &Dataset) -> Result<()> {
-    let check = || {
-        if sampler.method.needs_libtorch() {
-            crate::neural::libtorch()?;
-        }
-        let (most, _) = sampler.method.foresee_rows(dataset.classes(), &dataset.class_sizes())?;
-        check_memory(super::cost::bytes_of(most, dataset) as usize, &format!("a result of {most} rows"))
-    };
-    check().map_err(|error| error.at(format!("{} on {}", sampler.label, dataset.name())))
 }

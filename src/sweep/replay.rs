@@ -5,39 +5,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::Xxh3;
 
-use super::{Plan, Run, folds::LazyFold, search::fit_sampler};
+use super::{Plan, Run, folds::LazyFold};
 use crate::{
     Error, Result,
     error::contain_panic,
-    filters::{Filter, References},
-    pipeline::{Conditions, Fitted, Sampler},
+    pipeline::{Conditions, SamplerChain},
 };
-
-/// What a sampler with an outside program made on a cell's fold, before any filter.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct SampledRows {
-    /// The label of the sampler; under `tune`, of the candidate that won.
-    pub sampler: String,
-    pub hash: u64,
-}
-
-pub(super) fn runs_outside_program(sampler: &Sampler) -> bool {
-    sampler.resamplers().any(|step| step.outside_program().is_some())
-}
-
-pub(super) fn hash_rows(fitted: &Fitted, references: &References, conditions: &Conditions) -> Result<u64> {
-    let rows = fitted.filtered(&Filter::None, references, conditions)?.rows;
-    let mut hasher = Xxh3::new();
-    for index in 0..rows.len() {
-        hasher.update(bytemuck::cast_slice(rows.row(index)));
-    }
-    hasher.update(bytemuck::cast_slice(rows.labels()));
-    hasher.update(bytemuck::cast_slice(rows.weights().unwrap_or_default()));
-    Ok(hasher.digest())
-}
 
 /// One sampler on one fold.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -75,7 +49,7 @@ fn replays<'a>(plan: &Plan, run: &'a Run) -> BTreeMap<Replay<'a>, BTreeSet<u64>>
     let mut replays: BTreeMap<Replay, BTreeSet<u64>> = BTreeMap::new();
     for (dataset, info) in run.manifest.datasets.iter().enumerate() {
         for pipeline in &info.pipelines {
-            if !plan.methods(dataset, pipeline).sampler.methods().any(runs_outside_program) {
+            if !plan.pipeline(dataset, pipeline).sampler.methods().any(SamplerChain::runs_outside_program) {
                 continue;
             }
             let mut candidates = BTreeSet::new();
@@ -95,19 +69,21 @@ fn replays<'a>(plan: &Plan, run: &'a Run) -> BTreeMap<Replay<'a>, BTreeSet<u64>>
 
 impl Replay<'_> {
     fn differs_from(&self, stored: &BTreeSet<u64>, plan: &Plan, conditions: &Conditions) -> Result<bool> {
-        let candidates = &plan.spec.choices(self.dataset).samplers[self.sampler].candidates;
+        let candidates = &plan.spec.grids(self.dataset).samplers[self.sampler].candidates;
         let Some(sampler) = candidates.iter().find(|candidate| candidate.label == self.candidate) else {
             return Ok(true);
         };
         let fold = LazyFold::new(plan, self.dataset, self.repeat, self.fold, Default::default());
-        let prepared = fold.outer()?;
+        let task = fold.task()?;
+        let encoded = task.encoded()?;
         let sample = || {
             contain_panic(|| {
-                hash_rows(&fit_sampler(sampler, &[prepared], conditions).remove(0)?, &prepared.references, conditions)
+                let fitted = sampler.fit_on(&[encoded], conditions).remove(0)?;
+                Ok(fitted.outside_rows(&sampler.label, &encoded.references, conditions)?.map(|rows| rows.hash))
             })
         };
         let hash = sample()?;
-        if stored.iter().all(|&earlier| earlier == hash) {
+        if stored.iter().all(|&earlier| Some(earlier) == hash) {
             return Ok(false);
         }
         // A program that never repeats itself would otherwise never resume, and its shards would undo each other.
@@ -117,7 +93,7 @@ impl Replay<'_> {
                 "{} makes other rows each time on {}, so only its files can show a change; seed it with its last \
                  argument",
                 sampler.label,
-                fold.dataset.name()
+                fold.data().name()
             );
         }
         Ok(is_repeatable)

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{BUILD, Manifest, Plan, Run, Shard, outcome::CellId, slurm, store::Stale};
+use super::{BUILD, Manifest, Plan, Run, Shard, outcome::CellId, plan::method_names, slurm, store::Stale};
 use crate::{Error, Result, error::unknown, files::write_text, method::Device};
 
 /// What to do with stored cells that another build of the program computed.
@@ -55,7 +55,7 @@ impl Resumption {
         }
         let mut known = BTreeSet::new();
         for (dataset, info) in plan.manifest.datasets.iter().enumerate() {
-            known.extend(info.pipelines.iter().flat_map(|pipeline| plan.methods(dataset, pipeline).names()));
+            known.extend(info.pipelines.iter().flat_map(|pipeline| method_names(&plan.pipeline(dataset, pipeline))));
         }
         if let Some(name) = names.iter().find(|&name| !known.contains(name)) {
             return Err(

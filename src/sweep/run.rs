@@ -1,163 +1,150 @@
-//! A run folder, opened for reading.
+//! Running or resuming a sweep.
 
 use std::{
-    collections::HashMap,
-    path::{Path, PathBuf},
+    path::Path,
+    sync::{
+        Arc, Mutex, OnceLock,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
 use super::{
-    DatasetInfo, Exhibit, Manifest, Outcome, Pipeline, StoredPredictions,
-    outcome::CellId,
-    store::{Blob, Records, Stored},
+    OtherBuilds, Plan, Resumption, Run, Shard,
+    jobs::{Capacity, Job, jobs},
+    recorder::Runner,
+    replay::changed_samplers,
+    scheduler::{QueuedJob, run_all},
+    store::Writer,
 };
-use crate::{Error, Result, metrics::Metric};
+use crate::{Error, Result, memory::available_memory, method::Device, neural::DeviceChoice, spec::Spec};
 
-/// A sweep's results, finished or not.
-#[derive(Debug)]
-pub struct Run {
-    folder: PathBuf,
-    pub(crate) manifest: Manifest,
-    pub(super) records: Records,
-    /// The cells that failed in the call that returned this, as opposed to in other shards.
-    pub(crate) failed_just_now: usize,
+/// The share of the free memory that work is admitted against; the forecasts are rough.
+const USABLE_MEMORY: f64 = 0.8;
+
+/// How to run a sweep. None of it changes a result, except that a GPU rounds differently.
+#[derive(Default)]
+#[non_exhaustive]
+pub struct RunOptions {
+    /// The most threads to use; by default, one per core.
+    pub threads: Option<usize>,
+    /// Where networks are trained.
+    pub device: DeviceChoice,
+    /// The part of the plan to run; by default, all of it.
+    pub shard: Option<Shard>,
+    /// What to do with cells that another build of the program stored.
+    pub other_builds: OtherBuilds,
+    /// Methods, by name or label, whose stored cells are discarded and computed again. Unless `other_builds` says
+    /// otherwise, the other cells are kept whichever build made them.
+    pub recompute: Vec<String>,
+    /// Set it to stop soon, keeping what has finished.
+    pub stop: Arc<AtomicBool>,
+    /// Called at the start and after each cell.
+    pub on_progress: Option<Box<dyn Fn(Progress) + Send + Sync>>,
 }
 
-/// How many of a run's cells are in each state.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize)]
-pub struct Counts {
-    /// Cells with scores.
-    pub done: usize,
-    /// Cells that failed, with a reason.
+/// How far the cells that this call has to compute have got.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Progress {
+    /// Cells that have ended, failed ones included.
+    pub ended: usize,
+    /// Cells that have failed.
     pub failed: usize,
-    /// Cells that have not run.
-    pub pending: usize,
+    /// Cells to compute.
+    pub total: usize,
+    /// The share of the forecast time that the ended cells stand for.
+    pub share: f64,
 }
 
-/// One data set × sampler × filter × classifier × repeat × fold.
-#[derive(Debug, Clone, Copy)]
-pub struct Cell<'a> {
-    run: &'a Run,
-    stored: Option<&'a Stored>,
-    pub(crate) info: &'a DatasetInfo,
-    pub(crate) pipeline: &'a Pipeline,
-    /// Counted from 0.
-    pub repeat: usize,
-    /// Counted from 0.
-    pub fold: usize,
+/// Runs `spec` into `folder`, computing only the cells that are missing, failed or changed.
+///
+/// A cell that fails is recorded, and is no error: see [`Run::counts`].
+pub fn run(spec: &Spec, folder: &Path, options: &RunOptions) -> Result<Run> {
+    thread_pool(options.threads)?.install(|| {
+        let plan = Plan::new(spec)?;
+        plan.log_findings();
+        let threads = rayon::current_num_threads();
+        let is_idle = options.device == DeviceChoice::Auto && !plan.samplers().any(|sampler| sampler.needs_libtorch());
+        let cards = if is_idle { Vec::new() } else { options.device.cards()? };
+
+        let mut resumption = Resumption::new(&plan, folder, options.other_builds)?;
+        resumption.recompute(&plan, &options.recompute, options.shard)?;
+        resumption.check()?;
+        let changed = changed_samplers(&plan, &resumption.run, &plan.conditions(options.stop.clone()))?;
+        for label in &changed {
+            tracing::info!("{label} no longer makes the rows that it made, so its cells are computed again");
+        }
+        resumption.discard(&plan, changed);
+        let run = resumption.claim(&plan, &cards)?;
+
+        let forecasts = plan.all_forecasts();
+        let capacity = Capacity { threads, cards: cards.len(), memory: available_memory() as f64 * USABLE_MEMORY };
+        let jobs = jobs(&plan, &forecasts, &run, options.shard.unwrap_or(Shard { index: 0, count: 1 }), &capacity);
+        let (missing, done) = (jobs.iter().map(Job::cells).sum::<usize>(), run.counts().done);
+        tracing::info!(
+            "{} cells planned, {done} done already, {missing} to compute on {threads} thread(s)",
+            plan.cell_count()
+        );
+        if missing == 0 {
+            return Ok(run);
+        }
+        let manifest = run.into_manifest();
+        let progress = compute(&plan, jobs, folder, options, &capacity, &cards)?;
+        let mut run = Run::gather(folder, manifest)?;
+        run.failed_just_now = progress.failed;
+        Ok(run)
+    })
 }
 
-impl Run {
-    /// Opens the folder that a run wrote, gathering all its shards.
-    pub fn open(folder: &Path) -> Result<Self> {
-        let manifest = Manifest::read(folder)?.ok_or_else(|| {
-            Error::input(format!("{} holds no run; make one with `evenkeel run SPEC`", folder.display()))
-        })?;
-        Self::gather(folder, manifest)
-    }
-
-    /// The cells of `manifest` that `folder` holds.
-    pub(super) fn gather(folder: &Path, manifest: Manifest) -> Result<Self> {
-        let folds: HashMap<_, _> =
-            manifest.datasets.iter().flat_map(|set| set.pipelines.iter().map(|p| (p.key, set.folds))).collect();
-        let is_wanted =
-            |id: CellId| id.repeat < manifest.repeats && folds.get(&id.key).is_some_and(|&folds| id.fold < folds);
-        let records = Records::read(folder, &manifest.build, manifest.keeps_other_builds, is_wanted)?;
-        Ok(Self { folder: folder.to_owned(), manifest, records, failed_just_now: 0 })
-    }
-
-    /// Frees the cells.
-    pub(super) fn into_manifest(self) -> Manifest {
-        self.manifest
-    }
-
-    /// The run's folder.
-    pub fn folder(&self) -> &Path {
-        &self.folder
-    }
-
-    /// Every planned cell, by data set, sampler, filter, classifier, repeat and fold.
-    pub fn cells(&self) -> impl Iterator<Item = Cell<'_>> {
-        let pipelines =
-            self.manifest.datasets.iter().flat_map(|info| info.pipelines.iter().map(move |pipeline| (info, pipeline)));
-        pipelines.flat_map(|(info, pipeline)| self.cells_of(info, pipeline))
-    }
-
-    /// One pipeline's cells on one data set, by repeat and fold.
-    pub(crate) fn cells_of<'a>(
-        &'a self,
-        info: &'a DatasetInfo,
-        pipeline: &'a Pipeline,
-    ) -> impl Iterator<Item = Cell<'a>> {
-        (0..self.manifest.repeats * info.folds).map(move |split| {
-            let (repeat, fold) = (split / info.folds, split % info.folds);
-            let stored = self.records.cells.get(&CellId { key: pipeline.key, repeat, fold });
-            Cell { run: self, stored, info, pipeline, repeat, fold }
-        })
-    }
-
-    /// How many cells are done, failed and pending.
-    pub fn counts(&self) -> Counts {
-        let planned: usize =
-            self.manifest.datasets.iter().map(|set| set.pipelines.len() * set.folds * self.manifest.repeats).sum();
-        let (found, failed) =
-            (self.records.cells.len(), self.records.cells.values().filter(|cell| cell.outcome.failed).count());
-        Counts { done: found - failed, failed, pending: planned - found }
-    }
-
-    /// How many cells another build of the program made.
-    pub(crate) fn foreign_cells(&self) -> usize {
-        self.records.cells.values().filter(|cell| cell.is_foreign).count()
-    }
+pub(crate) fn thread_pool(threads: Option<usize>) -> Result<rayon::ThreadPool> {
+    let builder = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0));
+    // Trees and k-d trees recurse.
+    builder
+        .stack_size(64 << 20)
+        .build()
+        .map_err(|cause| Error::failed(format!("cannot start threads: {cause}; lower -j")))
 }
 
-impl<'a> Cell<'a> {
-    /// The data set's name.
-    pub fn dataset(&self) -> &'a str {
-        &self.info.name
-    }
+fn compute<'a>(
+    plan: &'a Plan,
+    jobs: Vec<Job<'a>>,
+    folder: &Path,
+    options: &RunOptions,
+    capacity: &Capacity,
+    cards: &[Device],
+) -> Result<Progress> {
+    let seconds: f64 = jobs.iter().map(|job| job.cells() as f64 * job.seconds_per_cell()).sum();
+    let progress = Mutex::new(Progress { total: jobs.iter().map(Job::cells).sum(), ..Progress::default() });
+    let report = |change: &dyn Fn(&mut Progress)| {
+        let mut progress = progress.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        change(&mut progress);
+        if let Some(on_progress) = &options.on_progress {
+            on_progress(*progress);
+        }
+    };
+    report(&|_| {});
+    let on_cell = |forecast: f64, failed: bool| {
+        report(&|progress| {
+            progress.ended += 1;
+            progress.failed += usize::from(failed);
+            progress.share += forecast / seconds;
+        });
+    };
 
-    /// The sampler's label, such as `smote(k=3)`.
-    pub fn sampler(&self) -> &'a str {
-        &self.run.manifest.samplers[self.pipeline.sampler].label
-    }
+    let (writer, conditions) = (Writer::new(folder), plan.conditions(options.stop.clone()));
+    let runner = Runner { plan, conditions, writer: &writer, on_cell: &on_cell, fatal: OnceLock::new() };
+    let queue = jobs.into_iter().map(|job| {
+        let (bytes, wants_card, runner) = (job.bytes(plan, capacity.threads), job.forecast.needs_libtorch, &runner);
+        QueuedJob { bytes, wants_card, start: Box::new(move |device, executor| runner.start(job, device, executor)) }
+    });
+    run_all(queue.collect(), capacity.memory, cards);
 
-    /// The filter's label.
-    pub fn filter(&self) -> &'a str {
-        &self.run.manifest.filters[self.pipeline.filter].label
+    let fatal = runner.fatal.into_inner();
+    let closed = writer.close();
+    if let Some(error) = fatal {
+        return Err(error);
     }
-
-    /// The classifier's label.
-    pub fn classifier(&self) -> &'a str {
-        &self.run.manifest.classifiers[self.pipeline.classifier].label
+    if options.stop.load(Ordering::Relaxed) {
+        return Err(Error::Interrupted);
     }
-
-    /// The cell's score, unless it is pending, failed, or the metric is undefined for it.
-    pub fn metric(&self, metric: Metric) -> Option<f64> {
-        self.outcome()?.metrics.get(metric)
-    }
-
-    /// Why the cell failed, if it did.
-    pub fn failure(&self) -> Option<&'a str> {
-        self.outcome().filter(|outcome| outcome.failed).map(|outcome| outcome.note.as_str())
-    }
-
-    /// `None` while it is pending.
-    pub(crate) fn outcome(&self) -> Option<&'a Outcome> {
-        self.stored.map(|stored| &stored.outcome)
-    }
-
-    pub(crate) fn predictions(&self) -> Result<Option<StoredPredictions>> {
-        let bytes = self.blob(|outcome| outcome.predictions)?;
-        Ok(bytes.map(|bytes| StoredPredictions::decode(&bytes, self.info.classes.len())))
-    }
-
-    pub(crate) fn exhibit(&self) -> Result<Option<Exhibit>> {
-        let parse =
-            |bytes: Vec<u8>| serde_json::from_slice(&bytes).map_err(|cause| Error::reading(&self.run.folder, cause));
-        self.blob(|outcome| outcome.exhibit)?.map(parse).transpose()
-    }
-
-    fn blob(&self, which: impl Fn(&Outcome) -> Option<Blob>) -> Result<Option<Vec<u8>>> {
-        self.stored.and_then(|stored| Some(self.run.records.blob(stored, which(&stored.outcome)?))).transpose()
-    }
+    closed.map(|()| progress.into_inner().unwrap_or_default())
 }

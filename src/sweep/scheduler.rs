@@ -1,6 +1,6 @@
-//! Running tasks on a thread pool, within a memory budget and a number of GPUs.
+//! Running jobs on a thread pool, within a memory budget and a number of GPUs.
 //!
-//! A job starts when its memory and a card are free, and spawns follow-up tasks. Those go first, newest first, so
+//! A job starts when its memory and a card are free, and spawns follow-up work. Those go first, newest first, so
 //! that what is in memory is finished before more is begun. Idle threads help inside other threads' methods.
 
 use std::{
@@ -9,23 +9,35 @@ use std::{
     time::Duration,
 };
 
-use crate::method::Device;
+use crate::{
+    method::Device,
+    pipeline::{Executor, Work},
+};
 
 /// How far past a job that has to wait the scheduler looks for one that need not.
 const LOOK_AHEAD: usize = 256;
 
-type Task<'a> = Box<dyn FnOnce(&Spawner<'_, 'a>) + Send + 'a>;
+/// Is given the card that the job has to itself, or the CPU.
+type Start<'a> = Box<dyn FnOnce(Device, &dyn Executor<'a>) + Send + 'a>;
 
-pub(super) struct Pending<'a> {
+pub(super) struct QueuedJob<'a> {
     pub bytes: f64,
     pub wants_card: bool,
-    pub task: Task<'a>,
+    pub start: Start<'a>,
+}
+
+/// Work that may run.
+struct Admitted<'a> {
+    work: Work<'a>,
+    /// The bytes of its job, which are free again when the last holder ends.
+    memory: Arc<f64>,
+    /// The card that it holds. Follow-ups have none.
+    device: Device,
 }
 
 struct State<'a> {
-    jobs: VecDeque<Pending<'a>>,
-    /// Each with the memory of its job, which is free again when the last holder ends.
-    follow_ups: Vec<(Task<'a>, Arc<f64>)>,
+    jobs: VecDeque<QueuedJob<'a>>,
+    follow_ups: Vec<Admitted<'a>>,
     free_bytes: f64,
     free_cards: Vec<Device>,
     has_cards: bool,
@@ -37,24 +49,22 @@ struct Scheduler<'a> {
     changed: Condvar,
 }
 
-/// A running task's way to add work.
-pub(super) struct Spawner<'s, 'a> {
+/// A running job's way to add work.
+struct Spawner<'s, 'a> {
     scheduler: &'s Scheduler<'a>,
     memory: Arc<f64>,
-    /// The card that this task has to itself. Follow-ups have none.
-    pub device: Device,
 }
 
-impl<'a> Spawner<'_, 'a> {
-    pub fn spawn(&self, task: impl FnOnce(&Spawner<'_, 'a>) + Send + 'a) {
-        self.scheduler.lock().follow_ups.push((Box::new(task), self.memory.clone()));
+impl<'a> Executor<'a> for Spawner<'_, 'a> {
+    fn spawn(&self, work: Work<'a>) {
+        self.scheduler.lock().follow_ups.push(Admitted { work, memory: self.memory.clone(), device: Device::Cpu });
         self.scheduler.changed.notify_one();
     }
 }
 
 /// Runs `jobs`, in order as far as resources allow, on every thread of the current pool. A job that is larger than
 /// `memory` runs alone.
-pub(super) fn run_all(jobs: VecDeque<Pending>, memory: f64, cards: &[Device]) {
+pub(super) fn run_all(jobs: VecDeque<QueuedJob>, memory: f64, cards: &[Device]) {
     let (free_cards, has_cards) = (cards.to_vec(), !cards.is_empty());
     let state = State { jobs, follow_ups: Vec::new(), free_bytes: memory, free_cards, has_cards, running: 0 };
     let scheduler = Scheduler { state: Mutex::new(state), changed: Condvar::new() };
@@ -69,11 +79,11 @@ impl<'a> Scheduler<'a> {
     fn work(&self) {
         loop {
             let mut state = self.lock();
-            if let Some((task, memory, device)) = state.next() {
+            if let Some(Admitted { work, memory, device }) = state.next() {
                 state.running += 1;
                 drop(state);
-                let spawner = Spawner { scheduler: self, memory, device };
-                let ended = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| task(&spawner)));
+                let spawner = Spawner { scheduler: self, memory };
+                let ended = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| work(&spawner)));
                 self.lock().release(spawner.memory, device);
                 self.changed.notify_all();
                 ended.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
@@ -90,22 +100,29 @@ impl<'a> Scheduler<'a> {
 }
 
 impl<'a> State<'a> {
-    fn next(&mut self) -> Option<(Task<'a>, Arc<f64>, Device)> {
+    fn next(&mut self) -> Option<Admitted<'a>> {
         // A free card comes before follow-ups, so that it trains while the other threads classify.
-        let for_card = (!self.free_cards.is_empty()).then(|| self.startable(|job| job.wants_card)).flatten();
-        if for_card.is_none()
-            && let Some((task, memory)) = self.follow_ups.pop()
+        if !self.free_cards.is_empty()
+            && let Some(index) = self.startable(|job| job.wants_card)
+            && let Some(card) = self.free_cards.pop()
         {
-            return Some((task, memory, Device::Cpu));
+            return self.admit(index, card);
         }
-        let job = self.jobs.remove(for_card.or_else(|| self.startable(|job| !job.wants_card || !self.has_cards))?)?;
-        self.free_bytes -= job.bytes;
-        let device = for_card.and_then(|_| self.free_cards.pop()).unwrap_or_default();
-        Some((job.task, Arc::new(job.bytes), device))
+        if let Some(follow_up) = self.follow_ups.pop() {
+            return Some(follow_up);
+        }
+        let index = self.startable(|job| !job.wants_card || !self.has_cards)?;
+        self.admit(index, Device::Cpu)
+    }
+
+    fn admit(&mut self, index: usize, device: Device) -> Option<Admitted<'a>> {
+        let QueuedJob { bytes, start, .. } = self.jobs.remove(index)?;
+        self.free_bytes -= bytes;
+        Some(Admitted { work: Box::new(move |executor| start(device, executor)), memory: Arc::new(bytes), device })
     }
 
     /// The first `wanted` job, if its memory is free. Nothing overtakes a job that waits for memory: it would starve.
-    fn startable(&self, wanted: impl Fn(&Pending) -> bool) -> Option<usize> {
+    fn startable(&self, wanted: impl Fn(&QueuedJob) -> bool) -> Option<usize> {
         let index = self.jobs.iter().take(LOOK_AHEAD).position(wanted)?;
         let is_idle = self.running == 0 && self.follow_ups.is_empty();
         (is_idle || self.jobs[index].bytes <= self.free_bytes).then_some(index)
@@ -114,7 +131,9 @@ impl<'a> State<'a> {
     fn release(&mut self, memory: Arc<f64>, device: Device) {
         self.running -= 1;
         self.free_bytes += Arc::into_inner(memory).unwrap_or(0.0);
-        self.free_cards.extend((device != Device::Cpu).then_some(device));
+        if device != Device::Cpu {
+            self.free_cards.push(device);
+        }
     }
 }
 
@@ -133,16 +152,15 @@ mod tests {
         let log = Mutex::new(Vec::new());
         let pending = jobs.iter().enumerate().map(|(index, &(bytes, wants_card))| {
             let log = &log;
-            let task: Task = Box::new(move |spawner| {
-                let device = spawner.device;
+            let start: Start = Box::new(move |device, executor| {
                 log.lock().unwrap().push((index, device, true));
                 let end = move || {
                     std::thread::sleep(Duration::from_millis(2));
                     log.lock().unwrap().push((index, device, false));
                 };
-                if end_in_follow_up { spawner.spawn(move |_| end()) } else { end() }
+                if end_in_follow_up { executor.spawn(Box::new(move |_| end())) } else { end() }
             });
-            Pending { bytes, wants_card, task }
+            QueuedJob { bytes, wants_card, start }
         });
         let pool = rayon::ThreadPoolBuilder::new().num_threads(4).build().unwrap();
         let pending = pending.collect();

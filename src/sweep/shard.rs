@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::{cost::Forecast, plan::Plan};
+use super::{forecast::Forecast, plan::Plan};
 
 /// One of several parts of a plan. Parses from `I/N`, with `I` counted from 0.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

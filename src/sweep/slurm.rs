@@ -7,10 +7,7 @@ use std::{
     process::Command,
 };
 
-use super::{
-    OtherBuilds, Plan, Resumption,
-    replay::{changed_samplers, runs_outside_program},
-};
+use super::{OtherBuilds, Plan, Resumption, replay::changed_samplers};
 use crate::{Error, Result, files::write_text, spec::Cluster};
 
 /// Holds the frozen specs, the scripts, the tasks' output, and a `ID.job` file per array that was sent.
@@ -51,7 +48,7 @@ impl<'a> Submission<'a> {
         resumption.check()?;
         let run_folder = std::path::absolute(folder).map_err(|cause| Error::reading(folder, cause))?;
         let folder = run_folder.join(FOLDER);
-        // Named by content, so that a later call cannot change what queued tasks will run.
+        // MethodLabel by content, so that a later call cannot change what queued tasks will run.
         let hash = |text: String| format!("{:016x}", xxhash_rust::xxh3::xxh3_64(text.as_bytes()));
         let sweep = hash(format!("{} {}", plan.spec.resolved, cluster.shards));
         let id = hash(format!("{sweep} {cluster:?}"));
@@ -138,11 +135,9 @@ impl Script {
 fn doubted_samplers(plan: &Plan, resumption: &Resumption) -> BTreeSet<String> {
     changed_samplers(plan, &resumption.run, &plan.conditions(Default::default())).unwrap_or_else(|_| {
         tracing::info!("an outside program fails on this machine, so the tasks will check its stored cells");
-        let samplers = (0..plan.datasets.len()).flat_map(|dataset| &plan.spec.choices(dataset).samplers);
-        samplers
-            .filter(|choice| choice.methods().any(runs_outside_program))
-            .map(|choice| choice.label.clone())
-            .collect()
+        let samplers = (0..plan.datasets.len()).flat_map(|dataset| &plan.spec.grids(dataset).samplers);
+        let with_programs = samplers.filter(|grid| grid.methods().any(|sampler| sampler.runs_outside_program()));
+        with_programs.map(|grid| grid.label.clone()).collect()
     })
 }
 

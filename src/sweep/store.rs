@@ -17,21 +17,13 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
     BUILD,
-    manifest::Key,
-    outcome::{CellId, Outcome},
+    key::Key,
+    outcome::{Blob, CellId, Outcome},
 };
 use crate::{Error, Result, files::write_atomically};
 
 const FOLDER: &str = "cells";
 const SYNC_EVERY: Duration = Duration::from_secs(30);
-
-/// Some bytes in the `.bin` file beside a log.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct Blob {
-    offset: u64,
-    length: u64,
-    checksum: u64,
-}
 
 #[derive(Serialize, Deserialize)]
 struct Line<'a> {
@@ -111,8 +103,10 @@ impl Records {
                 if withdrawals.iter().any(|withdrawal| withdrawal.stale.covers(cell, &methods)) {
                     continue;
                 }
-                let is_whole =
-                    [outcome.predictions, outcome.exhibit].iter().flatten().all(|b| b.offset + b.length <= blobs_end);
+                let is_whole = [outcome.predictions, outcome.diagnostics]
+                    .iter()
+                    .flatten()
+                    .all(|b| b.offset + b.length <= blobs_end);
                 let stored = Stored { outcome, is_foreign: made_by != build, log };
                 let counts = !stored.is_foreign || with_foreign && !stored.outcome.failed;
                 let rank = |stored: &Stored| (!stored.outcome.failed, !stored.is_foreign);

@@ -4,6 +4,7 @@ mod chance;
 mod command_sampler;
 mod compare;
 mod docs;
+mod library;
 mod report;
 mod resample;
 mod resume;

@@ -8,12 +8,12 @@ use crate::{
         Model, normalise, present_classes, row_weights, score_rows, softmax,
         tree::{FittedTree, Growth},
     },
-    data::Training,
     method::{Context, above, at_most},
+    preprocess::Training,
 };
 
 /// How often a first tree that is no better than chance is grown again, before it is kept as the only one.
-const MOST_REDRAWS: usize = 10;
+const MAX_REDRAWS: usize = 10;
 
 crate::parameters! {
     /// How trees are boosted.
@@ -41,7 +41,7 @@ impl Boosting {
         let mut weights = row_weights(train);
         normalise(&mut weights);
         let mut trees = Vec::new();
-        let mut redraws = 0..MOST_REDRAWS;
+        let mut redraws = 0..MAX_REDRAWS;
         let mut thrown_away = 0;
         while trees.len() < rounds {
             let tree = grow(&weights, context)?;

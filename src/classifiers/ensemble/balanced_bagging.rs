@@ -5,21 +5,21 @@ use rand::{Rng as _, distributions::Uniform, seq::SliceRandom};
 use super::Balancing;
 use crate::{
     Result,
-    classifiers::{Classifier, MOST_MEMBERS, Model, forest::MeanOfTrees, members, tree::Growth},
-    data::{Training, Validation},
+    classifiers::{Classifier, MAX_MEMBERS, Model, forest::MeanOfTrees, members, tree::Growth},
     method::{Context, at_least, at_most},
     numeric::Rng,
+    preprocess::{Training, Validation},
 };
 
 /// With many tiny classes, no bootstrap may ever hold them all.
-const MOST_REDRAWS: usize = 20;
+const MAX_REDRAWS: usize = 20;
 
 crate::method! {
     name: "balanced_bagging", cite: "Breiman 1996; Wang and Yao 2009",
     /// Each tree is grown on a bootstrap of all rows that is then under-sampled.
     pub(crate) struct BalancedBagging with balancing: Balancing, growth: Growth {
         /// The number of trees.
-        n_estimators: usize = 10 => at_least(1), at_most(MOST_MEMBERS);
+        n_estimators: usize = 10 => at_least(1), at_most(MAX_MEMBERS);
     }
 }
 
@@ -49,7 +49,7 @@ impl Classifier for BalancedBagging {
 /// A bootstrap, by class. It is redrawn while it misses a class; in the end a missed class is given one of its rows.
 fn bootstrap(train: &Training, rng: &mut Rng) -> Vec<Vec<usize>> {
     let mut drawn = vec![Vec::new(); train.class_count()];
-    for _ in 0..MOST_REDRAWS {
+    for _ in 0..MAX_REDRAWS {
         drawn.iter_mut().for_each(Vec::clear);
         let rows = rng.sample_iter(Uniform::new(0, train.len())).take(train.len());
         rows.for_each(|row| drawn[train.labels()[row]].push(row));

@@ -4,13 +4,13 @@ use super::{Balancing, rows_by_class};
 use crate::{
     Result,
     classifiers::{
-        Classifier, MOST_MEMBERS, Model,
+        Classifier, MAX_MEMBERS, Model,
         forest::MeanOfTrees,
         members,
         tree::{Growth, MaxFeatures},
     },
-    data::{Training, Validation},
     method::{Context, at_least, at_most},
+    preprocess::{Training, Validation},
 };
 
 crate::method! {
@@ -19,7 +19,7 @@ crate::method! {
     pub(crate) struct BalancedForest
     with balancing: Balancing [replacement = true], growth: Growth [max_features = MaxFeatures::Sqrt] {
         /// The number of trees.
-        n_estimators: usize = 100 => at_least(1), at_most(MOST_MEMBERS);
+        n_estimators: usize = 100 => at_least(1), at_most(MAX_MEMBERS);
     }
 }
 

@@ -8,8 +8,8 @@ use super::{
 use crate::{
     Result,
     classifiers::{Classifier, Model, members, tree::Columns},
-    data::{Training, Validation},
     method::{Context, at_least, at_most},
+    preprocess::{Training, Validation},
 };
 
 crate::method! {

@@ -14,9 +14,9 @@ pub(super) use self::{
     rus_boost::RusBoost, self_paced::SelfPaced,
 };
 use crate::{
-    data::Training,
     method::{above, at_most},
     numeric::{Rng, smallest_class},
+    preprocess::Training,
 };
 
 crate::parameters! {

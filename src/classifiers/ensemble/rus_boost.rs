@@ -7,9 +7,9 @@ use super::{
 };
 use crate::{
     Result,
-    classifiers::{Classifier, MOST_MEMBERS, Model, tree::Columns},
-    data::{Training, Validation},
+    classifiers::{Classifier, MAX_MEMBERS, Model, tree::Columns},
     method::{Context, at_least, at_most},
+    preprocess::{Training, Validation},
 };
 
 crate::method! {
@@ -17,7 +17,7 @@ crate::method! {
     /// AdaBoost in which each tree is grown on a fresh under-sample, and judged on all rows.
     pub(crate) struct RusBoost with balancing: Balancing, boosting: Boosting {
         /// The most boosting rounds.
-        n_estimators: usize = 50 => at_least(1), at_most(MOST_MEMBERS);
+        n_estimators: usize = 50 => at_least(1), at_most(MAX_MEMBERS);
         /// How often a round draws another under-sample, if its tree is no better than chance, before boosting stops.
         redraws: usize = 10 => at_most(1000);
     }

@@ -8,10 +8,10 @@ use rayon::prelude::*;
 use super::{draw, rows_by_class};
 use crate::{
     Result,
-    classifiers::{Classifier, MOST_MEMBERS, Model, forest::MeanOfTrees, tree::Growth},
-    data::{Training, Validation},
+    classifiers::{Classifier, MAX_MEMBERS, Model, forest::MeanOfTrees, tree::Growth},
     method::{Context, at_least, at_most},
     numeric::{Rng, share_out, smallest_class},
+    preprocess::{Training, Validation},
 };
 
 crate::method! {
@@ -19,7 +19,7 @@ crate::method! {
     /// Each tree is grown on an under-sample that is spread over bins of rows by how hard the trees so far find them.
     pub(crate) struct SelfPaced with growth: Growth {
         /// The number of trees.
-        n_estimators: usize = 50 => at_least(1), at_most(MOST_MEMBERS);
+        n_estimators: usize = 50 => at_least(1), at_most(MAX_MEMBERS);
         /// The number of hardness bins.
         k_bins: usize = 5 => at_least(1), at_most(1000);
     }

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use crate::{Result, numeric::dot};
 
 const MEMORY: usize = 20;
-const MOST_TRIALS: usize = 30;
+const MAX_TRIALS: usize = 30;
 
 /// Moves `point` until no part of the gradient exceeds `tolerance`. Gives false if the iterations ran out first.
 pub(super) fn minimise(
@@ -71,7 +71,7 @@ fn line_search(
     gradient_at: impl Fn(&[f64]) -> Result<Vec<f64>>,
 ) -> Result<Option<(Vec<f64>, Vec<f64>)>> {
     let (mut too_short, mut too_long, mut length) = (0.0, f64::INFINITY, 1.0);
-    for _ in 0..MOST_TRIALS {
+    for _ in 0..MAX_TRIALS {
         let next: Vec<f64> = point.iter().zip(direction).map(|(from, way)| from + length * way).collect();
         let gradient = gradient_at(&next)?;
         match dot(&gradient, direction) / first_slope {

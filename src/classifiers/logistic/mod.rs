@@ -11,12 +11,12 @@ use super::{
 };
 use crate::{
     Result,
-    data::{Training, Validation},
     method::{Context, above, at_least, at_most},
     numeric::{
         Points, dot,
         simd::{Lanes, compare, exp_negative, lanes_of, with_simd},
     },
+    preprocess::{Training, Validation},
 };
 
 /// Sums run in single precision over this many blocks, and in full precision from there.
@@ -79,7 +79,7 @@ impl Classifier for Logistic {
             .enumerate()
             .for_each(|(o, &class)| point[(o + 1) * stride - 1] = (priors[class] / priors[present[0]]).ln());
         let converged = lbfgs::minimise(&mut point, self.tolerance, self.max_iter, |point| {
-            context.watch().check()?;
+            context.deadline().check()?;
             let coefficients = in_features(point);
             let mut gradient = loss.gradient(&coefficients);
             for (parts, coefficients) in gradient.chunks_mut(stride).zip(coefficients.chunks(stride)) {

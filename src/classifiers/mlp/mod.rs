@@ -17,12 +17,12 @@ use super::{
 };
 use crate::{
     Error, Result,
-    data::{Training, Validation},
     method::{Context, ParameterValue, above, at_least, at_most, only_with},
+    preprocess::{Training, Validation},
 };
 
 /// Levenberg-Marquardt solves a square system of this size in every epoch.
-const MOST_LM_WEIGHTS: usize = 3000;
+const MAX_LM_WEIGHTS: usize = 3000;
 
 crate::method! {
     name: "mlp", cite: "Nguyen, Bouzerdoum and Phung 2008",
@@ -81,9 +81,9 @@ impl Classifier for Mlp {
         let present = present_classes(train);
         let outputs = output_classes(&present);
         let network = Network::new(&[&[train.width()], &self.hidden.0[..], &[outputs.len()]].concat());
-        if self.trainer == Trainer::Lm && network.weight_count() > MOST_LM_WEIGHTS {
+        if self.trainer == Trainer::Lm && network.weight_count() > MAX_LM_WEIGHTS {
             return Err(Error::failed(format!(
-                "trainer lm takes {MOST_LM_WEIGHTS} weights at most, not {}; lower `hidden` or use trainer rprop",
+                "trainer lm takes {MAX_LM_WEIGHTS} weights at most, not {}; lower `hidden` or use trainer rprop",
                 network.weight_count()
             )));
         }
@@ -125,7 +125,7 @@ impl Mlp {
         let mut descent = Descent::new(self.trainer, self.learning_rate, position.weights.len());
         let mut best = (f64::INFINITY, position.weights.clone());
         for _ in 0..self.epochs {
-            context.watch().check()?;
+            context.deadline().check()?;
             let Some(next) = descent.epoch(position, &mut network, data) else { break };
             position = next;
             let cost = held_out.map_or(position.cost, |rows| network.cost(&position.weights, rows));

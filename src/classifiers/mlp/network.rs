@@ -216,7 +216,7 @@ fn product(a: &Column, b: &Column) -> Column {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{data::Training, numeric::Seed};
+    use crate::{numeric::Seed, preprocess::Training};
 
     #[test]
     fn rows_keep_their_order_where_the_output_saturates() {

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::{
     Result,
     numeric::{
-        Points, Watch,
+        Deadline, Points,
         simd::{LANES, Lanes, compare, rbf, with_simd},
     },
 };
@@ -89,12 +89,17 @@ impl Expansion {
     }
 
     /// Its value at each of `count` queries.
-    pub(super) fn at(&self, count: usize, query: impl Fn(usize) -> Vec<f32> + Sync, watch: &Watch) -> Result<Vec<f64>> {
+    pub(super) fn at(
+        &self,
+        count: usize,
+        query: impl Fn(usize) -> Vec<f32> + Sync,
+        deadline: &Deadline,
+    ) -> Result<Vec<f64>> {
         let mut sums = vec![0.0; count];
         sums.par_chunks_mut(QUERIES_PER_PASS).enumerate().try_for_each(|(pass, sums)| {
             let queries: Vec<Vec<f32>> = (0..sums.len()).map(|i| query(pass * QUERIES_PER_PASS + i)).collect();
             self.sum(&queries, sums);
-            watch.check()
+            deadline.check()
         })?;
         Ok(sums)
     }

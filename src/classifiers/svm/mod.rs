@@ -12,9 +12,9 @@ use self::kernel::{Expansion, Kernel, KernelKind};
 use super::{Classifier, Model, members, present_classes};
 use crate::{
     Error, Result,
-    data::{Training, Validation},
     method::{Context, ParameterValue, above, at_least, at_most, only_with},
-    numeric::Watch,
+    numeric::Deadline,
+    preprocess::{Training, Validation},
 };
 
 crate::choice! { pub(crate) enum Solver { Smo = "smo", Smartcore = "smartcore" } }
@@ -76,7 +76,6 @@ struct Machine {
 struct Machines {
     machines: Vec<Machine>,
     class_count: usize,
-    watch: Watch,
 }
 
 /// The positions, in order, of the support vectors of a default SVM.
@@ -120,7 +119,7 @@ impl Svm {
 impl Classifier for Svm {
     fn fit(&self, train: &Training, _: Option<&Validation>, context: &mut Context) -> Result<Box<dyn Model>> {
         let machines = self.machines(train, context)?;
-        Ok(Box::new(Machines { machines, class_count: train.class_count(), watch: context.watch().clone() }))
+        Ok(Box::new(Machines { machines, class_count: train.class_count() }))
     }
 
     fn uses_weights(&self) -> bool {
@@ -144,7 +143,7 @@ impl Model for Machines {
             classes.iter().for_each(|&class| votes.column_mut(class).fill(0.0));
         }
         for Machine { classes: [first, second], expansion, bias, .. } in &self.machines {
-            let sums = expansion.at(x.nrows(), |row| expansion.points().localise(x.row(row)), &self.watch)?;
+            let sums = expansion.at(x.nrows(), |row| expansion.points().localise(x.row(row)), &Deadline::default())?;
             for (row, margin) in sums.into_iter().map(|sum| sum + bias).enumerate() {
                 margins[[row, *first]] -= margin;
                 margins[[row, *second]] += margin;

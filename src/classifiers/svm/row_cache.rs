@@ -8,7 +8,7 @@ use crate::numeric::{
 
 /// With few features a row is computed about as fast as it is read from memory, so the cache grows with the width.
 const BYTES_PER_FEATURE: usize = 1 << 19;
-const MOST_BYTES: usize = 128 << 20;
+const MAX_BYTES: usize = 128 << 20;
 
 /// The kernel matrix of some points, a row at a time.
 pub(super) struct RowCache {
@@ -25,7 +25,7 @@ pub(super) struct RowCache {
 impl RowCache {
     /// An empty cache, which takes over the memory of `old`: fresh pages cost more than the rows written to them.
     pub(super) fn new(kernel: Kernel, points: Points, old: Option<Self>) -> Self {
-        let bytes = (points.width() * BYTES_PER_FEATURE).min(MOST_BYTES);
+        let bytes = (points.width() * BYTES_PER_FEATURE).min(MAX_BYTES);
         let capacity = (bytes / (points.block_count() * size_of::<Lanes>())).min(points.len()).max(2);
         let values = old.map_or_else(|| Vec::with_capacity(capacity * points.block_count()), |old| old.values);
         Self { kernel, capacity, slot_of: vec![None; points.len()], points, slots: Vec::new(), hand: 0, values }

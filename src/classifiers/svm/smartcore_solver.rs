@@ -17,27 +17,27 @@ use super::{Solution, kernel::Kernel};
 use crate::{
     Error, Result,
     method::Context,
-    numeric::{Points, Watch},
+    numeric::{Deadline, Points},
 };
 
 /// smartcore's kernel cache has no bound, and would exhaust memory on many more rows.
-const MOST_ROWS: usize = 20_000;
+const MAX_ROWS: usize = 20_000;
 const CALLS_PER_CHECK: u32 = 1 << 14;
 
 /// A kernel of row numbers. smartcore cuts rows short when there are fewer rows than features, so it is shown one.
 #[derive(Debug, Serialize, Deserialize)]
 struct ByRowNumber {
     #[serde(skip)]
-    lookup: Option<(Kernel, Vec<Vec<f32>>, Watch)>,
+    lookup: Option<(Kernel, Vec<Vec<f32>>, Deadline)>,
     calls: Cell<u32>,
 }
 
 #[typetag::serde]
 impl smartcore::svm::Kernel for ByRowNumber {
     fn apply(&self, a: &Vec<f64>, b: &Vec<f64>) -> Result<f64, Failed> {
-        let (kernel, rows, watch) = self.lookup.as_ref().ok_or_else(|| Failed::fit("the kernel has no rows"))?;
+        let (kernel, rows, deadline) = self.lookup.as_ref().ok_or_else(|| Failed::fit("the kernel has no rows"))?;
         if self.calls.replace((self.calls.get() + 1) % CALLS_PER_CHECK) == 0
-            && let Err(error) = watch.check()
+            && let Err(error) = deadline.check()
         {
             // smartcore unwraps a kernel's error. Unwinding directly leaves it without a panic message.
             resume_unwind(Box::new(error));
@@ -63,16 +63,16 @@ pub(super) fn solve(
     context: &mut Context,
 ) -> Result<Solution> {
     let count = points.len();
-    if count > MOST_ROWS {
+    if count > MAX_ROWS {
         return Err(Error::failed(format!(
-            "solver smartcore takes {MOST_ROWS} rows at most, not {count}; use solver smo"
+            "solver smartcore takes {MAX_ROWS} rows at most, not {count}; use solver smo"
         )));
     }
     let failed =
         |cause: &dyn std::fmt::Display| Error::failed(format!("smartcore's SVM failed: {cause}; try solver smo"));
     let x = DenseMatrix::new(count, 1, (0..count).map(|row| row as f64).collect(), true).map_err(|e| failed(&e))?;
     let y: Vec<i32> = bounds.iter().map(|bound| bound.signum() as i32).collect();
-    let lookup = Some((kernel, (0..count).map(|row| points.row(row)).collect(), context.watch().clone()));
+    let lookup = Some((kernel, (0..count).map(|row| points.row(row)).collect(), context.deadline().clone()));
     let parameters = SVCParameters::default()
         .with_c(bounds[0].abs())
         .with_tol(tolerance)

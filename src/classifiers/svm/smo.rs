@@ -16,7 +16,7 @@ use crate::{
     Result,
     method::Context,
     numeric::{
-        Points, Watch,
+        Deadline, Points,
         simd::{LANES, Lanes, lanes_of, with_simd},
     },
 };
@@ -60,7 +60,7 @@ pub(super) fn solve(
             };
             return Ok(Solution { coefficients: dual.coefficients, bias });
         }
-        dual.improve(tolerance, &mut steps_left, context.watch())?;
+        dual.improve(tolerance, &mut steps_left, context.deadline())?;
     }
 }
 
@@ -91,12 +91,12 @@ impl Dual<'_> {
     }
 
     /// Optimises over a shrinking set of rows, then brings the other rows' gradients up to date.
-    fn improve(&mut self, tolerance: f64, steps_left: &mut usize, watch: &Watch) -> Result<()> {
+    fn improve(&mut self, tolerance: f64, steps_left: &mut usize, deadline: &Deadline) -> Result<()> {
         let (mut changes, old_gradients) = (self.coefficients.clone(), self.gradients.clone());
         let (mut highest, mut lowest) = self.extremes();
         let mut active = Active::new(self, self.promising(0..self.bounds.len(), highest, lowest), None);
         loop {
-            watch.check()?;
+            deadline.check()?;
             *steps_left = steps_left.saturating_sub(STEPS_PER_ROUND);
             (highest, lowest) = active.round(self, highest.midpoint(lowest), tolerance);
             if highest - lowest < tolerance || *steps_left == 0 || !(highest - lowest).is_finite() {
@@ -110,8 +110,11 @@ impl Dual<'_> {
         }
         changes.iter_mut().zip(&self.coefficients).for_each(|(old, new)| *old = new - *old);
         let idle: Vec<usize> = (0..self.bounds.len()).filter(|row| active.rows.binary_search(row).is_err()).collect();
-        let shifts =
-            Expansion::new(self.kernel, self.points, &changes).at(idle.len(), |i| self.points.row(idle[i]), watch)?;
+        let shifts = Expansion::new(self.kernel, self.points, &changes).at(
+            idle.len(),
+            |i| self.points.row(idle[i]),
+            deadline,
+        )?;
         idle.iter().zip(shifts).for_each(|(&row, shift)| self.gradients[row] = old_gradients[row] - shift);
         Ok(())
     }

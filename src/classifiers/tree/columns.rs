@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::Growth;
-use crate::data::Training;
+use crate::preprocess::Training;
 
 /// A row and its value of one feature, in single precision as in scikit-learn. Entries sort by value.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{Result, method::Context};
 
-/// In a node with more rows, the watch is checked for every feature.
+/// In a node with more rows, the deadline is checked for every feature.
 const LARGE_NODE: usize = 10_000;
 
 /// A node that is yet to become a split or a leaf.
@@ -124,7 +124,7 @@ impl<'a> Grower<'a> {
                 break;
             }
             if tried == 0 || node.span.len() > LARGE_NODE {
-                context.watch().check()?;
+                context.deadline().check()?;
             }
             let drawn = context.rng.gen_range(tried..self.features.len());
             self.features.swap(tried, drawn);
@@ -239,8 +239,8 @@ mod tests {
     use super::*;
     use crate::{
         classifiers::{Model, tree::MaxFeatures},
-        data::Training,
         numeric::Seed,
+        preprocess::Training,
     };
 
     fn fit(growth: &Growth, train: &Training) -> FittedTree {

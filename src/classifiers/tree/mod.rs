@@ -16,8 +16,8 @@ pub(crate) use self::{columns::Columns, fitted::FittedTree, pruning::Pruning};
 use super::{Classifier, Model, row_weights};
 use crate::{
     Result,
-    data::{Training, Validation},
     method::{Context, ParameterValue, above, at_least, at_most, only_with},
+    preprocess::{Training, Validation},
 };
 
 crate::parameters! {

@@ -28,9 +28,9 @@ mod tests {
     use super::*;
     use crate::{
         classifiers::{Classifier, Tree},
-        data::Training,
         method::Context,
         numeric::Seed,
+        preprocess::Training,
     };
 
     #[test]

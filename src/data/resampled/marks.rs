@@ -8,9 +8,8 @@ use std::{collections::HashSet, ops::Range};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::data::{
-    column::{Column, finite_number},
+    column::{CellValue, Column, finite_number},
     options::MissingWords,
-    write::Value,
 };
 
 /// They are in order by chance in one file of 3.6 million.
@@ -23,15 +22,17 @@ const SEARCHED_ROWS: usize = 5000;
 const SEARCHED_COLUMNS: usize = 20;
 
 /// A hash of a row that is the same in every format, and however its columns are typed.
-pub fn row_key<'a>(cells: impl Iterator<Item = Value<'a>>) -> u64 {
+pub fn row_key<'a>(cells: impl Iterator<Item = CellValue<'a>>) -> u64 {
     let of_number = |number: f64| xxh3_64(&(number as f32 + 0.0).to_le_bytes());
     let mut key = 0u64;
     for cell in cells {
         let hash = match cell {
-            Value::Missing => continue,
-            Value::Text(text) if MissingWords::default().contains(text) => continue,
-            Value::Text(text) => finite_number(text).map_or_else(|| xxh3_64(text.to_lowercase().as_bytes()), of_number),
-            Value::Number(number) => of_number(number),
+            CellValue::Missing => continue,
+            CellValue::Text(text) if MissingWords::default().contains(text) => continue,
+            CellValue::Text(text) => {
+                finite_number(text).map_or_else(|| xxh3_64(text.to_lowercase().as_bytes()), of_number)
+            }
+            CellValue::Number(number) => of_number(number),
         };
         key = xxh3_64(&(key ^ hash).to_le_bytes());
     }

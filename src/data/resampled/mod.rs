@@ -1,17 +1,17 @@
 //! Recognising a file that has been resampled already. Its test rows would be made from, or chosen by, its training
 //! rows, so every score on it would be too high.
 
-pub(super) mod marks;
+pub(crate) mod marks;
 mod segments;
 
-use super::{Dataset, column::quoted, dataset::Given, write::input_cell};
+use super::{Dataset, Given, column::quoted};
 use crate::{Error, Result};
 
 impl Dataset {
     /// Refuses to score a resampled file, unless that is allowed.
     pub(crate) fn check_not_resampled(&self) -> Result<()> {
         match self.resampling_sign() {
-            Some(sign) if !self.safeguards.allow_resampled => Err(Error::input(format!(
+            Some(sign) if !self.options.safeguards.allow_resampled => Err(Error::input(format!(
                 "{}: {sign}. Scores on a resampled file are far too high, even on noise. Use the original file: \
                  evenkeel resamples within each training fold. To score this one anyway, set `allow_resampled` \
                  (--allow-resampled)",
@@ -21,7 +21,7 @@ impl Dataset {
         }
     }
 
-    pub(super) fn resampling_warning(&self) -> Option<String> {
+    pub(crate) fn resampling_warning(&self) -> Option<String> {
         self.resampling_sign().map(|sign| format!("{sign}, so any score on it is too high; compare on the original"))
     }
 
@@ -30,7 +30,7 @@ impl Dataset {
         let find = || {
             let tested = if let Given::TestFrom(first) = self.given { first..self.len() } else { 0..self.len() };
             let from_the_end =
-                tested.clone().rev().map(|row| marks::row_key(self.columns.iter().map(|c| input_cell(c, row as u32))));
+                tested.clone().rev().map(|row| marks::row_key(self.columns.iter().map(|c| c.cell(row as u32))));
             if self.provenance_shows_resampling(tested.start)
                 || marks::ends_in_order(from_the_end)
                 || marks::holds_marked_numbers(&self.columns, tested.clone())
@@ -47,7 +47,7 @@ impl Dataset {
         self.resampling.get_or_init(find).as_deref()
     }
 
-    pub(super) fn has_provenance(&self) -> bool {
+    pub(crate) fn has_provenance(&self) -> bool {
         self.columns.iter().any(|column| column.name == "_origin")
     }
 

@@ -7,7 +7,7 @@ use rand::{Rng, seq::SliceRandom};
 
 use crate::{
     data::{Dataset, column::Column},
-    numeric::{Seed, Watch, nearest_others},
+    numeric::{Deadline, Seed, nearest_others},
 };
 
 /// Rows of a class that are tried, and the most columns that they are tried in.
@@ -98,7 +98,7 @@ fn search(dataset: &Dataset, class: usize, tested: &Range<usize>) -> [Found; STA
     let scaled = Array2::from_shape_fn((members.len(), columns.len()), |(member, column)| {
         columns[column].values[members[member]] / columns[column].spread
     });
-    let Ok(neighbours) = nearest_others(scaled.view(), &tried, FAR_ENDS, &Watch::default()) else {
+    let Ok(neighbours) = nearest_others(scaled.view(), &tried, FAR_ENDS, &Deadline::default()) else {
         return Default::default();
     };
 

@@ -6,7 +6,7 @@ use tch::{Kind, Tensor};
 use super::{enter, to_matrix, to_tensor};
 use crate::{
     Error, Result,
-    method::Watch,
+    method::Deadline,
     neural::{Activation, Device, ElmEncoder},
 };
 
@@ -30,7 +30,7 @@ pub(crate) fn solve_elm(
     rows: ArrayView2<f64>,
     c: f64,
     device: Device,
-    watch: &Watch,
+    deadline: &Deadline,
 ) -> Result<Array2<f64>> {
     // libtorch loads its CUDA solver at first use, which is not safe from two threads at once.
     static ON_A_CARD: std::sync::Mutex<()> = std::sync::Mutex::new(());
@@ -57,7 +57,7 @@ pub(crate) fn solve_elm(
         let mut gram = ridge(hidden);
         let mut projected = Tensor::zeros([hidden as i64, rows.ncols() as i64], (Kind::Double, device));
         for block in rows.axis_chunks_iter(Axis(0), BLOCK) {
-            watch.check()?;
+            deadline.check()?;
             let x = to_tensor(block, device);
             let h = encode(encoder, &x);
             let _ = (gram.addmm_(&h.tr(), &h), projected.addmm_(&h.tr(), &x));

@@ -7,7 +7,7 @@ use super::{LANES, conditional::Conditional, draws::Draws, gan::Gan, to_matrix, 
 use crate::{
     Error, Result,
     error::contain_panic,
-    method::Watch,
+    method::Deadline,
     neural::{Device, LossCurve, Recipe, Schedule, Trained, Trainee, recipe::Decoder},
     numeric::Seed,
 };
@@ -75,9 +75,9 @@ pub(crate) fn train_stack(
     schedule: &Schedule,
     stack: &[&Trainee],
     device: Device,
-    watch: &Watch,
+    deadline: &Deadline,
 ) -> Vec<Result<Trained>> {
-    halving_when_out_of_memory(stack, &|stack| contain_panic(|| train(recipe, schedule, stack, device, watch)))
+    halving_when_out_of_memory(stack, &|stack| contain_panic(|| train(recipe, schedule, stack, device, deadline)))
 }
 
 pub(super) fn halving_when_out_of_memory<I, O>(
@@ -104,11 +104,11 @@ fn train(
     schedule: &Schedule,
     stack: &[&Trainee],
     device: Device,
-    watch: &Watch,
+    deadline: &Deadline,
 ) -> Result<Vec<Result<Trained>>> {
     if let (&[only], Device::Cpu) = (stack, device) {
         // A stack of one would take another route through libtorch, which rounds differently.
-        return Ok(train(recipe, schedule, &[only, only], device, watch)?.split_off(1));
+        return Ok(train(recipe, schedule, &[only, only], device, deadline)?.split_off(1));
     }
     let setting = Setting::new(stack, schedule, device);
     let mut draws = Draws::new(stack, recipe.noise_dim(), &setting);
@@ -123,7 +123,7 @@ fn train(
 
     let (mut recorded_steps, mut recorded) = (Vec::new(), [Vec::new(), Vec::new()]);
     for step in 1..=schedule.steps {
-        watch.check()?;
+        deadline.check()?;
         let losses = models.step(&mut draws);
         if step == 1 || step == schedule.steps || step % schedule.steps.div_ceil(CURVE_POINTS) == 0 {
             recorded_steps.push(step);

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     Error,
-    method::Watch,
+    method::Deadline,
     neural::{Activation, Adversaries, Device, ElmEncoder, GanLoss, Recipe, Schedule, Trainee},
     numeric::Seed,
 };
@@ -123,7 +123,7 @@ fn a_decoder_gives_what_its_network_gave_in_the_stack() {
 fn padding_takes_no_part_in_training() {
     let (trainee, schedule) = (trainee(0, 1, 3), Schedule { steps: 30, batch: 5, ..Default::default() });
     let recipe = Recipe::Wasserstein { sizes: SIZES, penalty: 10.0 };
-    let trained = train_stack(&recipe, &schedule, &[&trainee], Device::Cpu, &Watch::default()).remove(0).unwrap();
+    let trained = train_stack(&recipe, &schedule, &[&trainee], Device::Cpu, &Deadline::default()).remove(0).unwrap();
     let in_use = trained.decoder.0[0].columns().into_iter().filter(|unit| unit.iter().any(|&weight| weight != 0.0));
     assert_eq!(in_use.count(), SIZES.g_hidden);
     assert_eq!(
@@ -149,7 +149,7 @@ fn a_model_does_not_depend_on_its_stack() {
             let in_stacks_of = |size: usize| -> Vec<_> {
                 let stacks = trainees.chunks(size);
                 let trained =
-                    stacks.flat_map(|stack| train_stack(&recipe, &schedule, stack, Device::Cpu, &Watch::default()));
+                    stacks.flat_map(|stack| train_stack(&recipe, &schedule, stack, Device::Cpu, &Deadline::default()));
                 trained.map(|model| model.unwrap()).map(|model| (model.decoder, model.deviation)).collect()
             };
             let together = in_stacks_of(7);
@@ -176,7 +176,7 @@ fn the_elm_decoder_solves_its_normal_equations_in_every_form() {
     let encoder = ElmEncoder { weights: random(3, 8), bias: random(1, 8), activation: Activation::Tanh };
     for (rows, c) in [(5000, 10.0), (5, 10.0), (30, f64::INFINITY)] {
         let x = random(rows, 3);
-        let beta = solve_elm(&encoder, x.view(), c, Device::Cpu, &Watch::default()).unwrap();
+        let beta = solve_elm(&encoder, x.view(), c, Device::Cpu, &Deadline::default()).unwrap();
         let h = (x.dot(&encoder.weights) + &encoder.bias).mapv(f64::tanh);
         let residual = h.t().dot(&(h.dot(&beta) - &x)) + &beta / c;
         assert!(residual.iter().all(|value| value.abs() < 1e-8), "{rows} rows, c = {c}");

@@ -10,8 +10,8 @@ use crate::report::{
     view::{Tournament, View},
 };
 
-const MOST_GAINS: usize = 40;
-const MOST_DOTS: usize = 2000;
+const MAX_GAINS: usize = 40;
+const MAX_DOTS: usize = 2000;
 
 /// A pipeline's name and marks.
 pub(super) fn label(view: &View, pipeline: usize) -> String {
@@ -96,7 +96,7 @@ pub fn critical_difference(view: &View, tournament: &Tournament) -> Figure {
 
 /// Each pipeline's gain over its baseline, with its interval.
 pub fn gains(view: &View) -> Figure {
-    let shown = &view.gains[..view.gains.len().min(MOST_GAINS)];
+    let shown = &view.gains[..view.gains.len().min(MAX_GAINS)];
     let labels: Vec<String> = shown.iter().map(|gain| label(view, gain.pipeline)).collect();
     let spans: Vec<_> = shown.iter().map(|g| g.estimate.map_or((g.mean, g.mean), |mean| mean.interval())).collect();
     let (left, rows) = (label_width(&labels) + 16.0, shown.len() as f64);
@@ -122,7 +122,7 @@ pub fn time_against_score(view: &View) -> Figure {
         let seconds = view.scope.standings[pipeline].seconds?;
         Some((pipeline, (seconds.max(1e-6).log10(), view.score(pipeline).complete()?)))
     };
-    let mut points: Vec<(usize, Point)> = view.order.iter().filter_map(point).take(MOST_DOTS).collect();
+    let mut points: Vec<(usize, Point)> = view.order.iter().filter_map(point).take(MAX_DOTS).collect();
     points.sort_by(|a, b| a.1.0.total_cmp(&b.1.0));
     let mut front = points.clone();
     front.dedup_by(|slower, kept| loss(view.metric, slower.1.1) >= loss(view.metric, kept.1.1));

@@ -10,10 +10,10 @@ use crate::{
     sweep::DatasetInfo,
 };
 
-const MOST_CURVES: usize = 5;
+const MAX_CURVES: usize = 5;
 /// No further fold is read once a curve has this many rows.
 const ENOUGH_ROWS: usize = 30_000;
-const MOST_RATED: usize = 16;
+const MAX_RATED: usize = 16;
 const BINS: usize = 10;
 
 /// A pipeline's scores for one class, pooled over the folds of the first repeat.
@@ -50,7 +50,7 @@ fn featured(view: &View, most: usize) -> Vec<usize> {
 pub fn curves<'a>(view: &View, info: &'a DatasetInfo) -> Result<(&'a str, Vec<(&'static str, Figure)>)> {
     let (class, column) = if info.classes.len() == 2 { (1, 0) } else { (rarest_first(info)[0], rarest_first(info)[0]) };
     let mut all = Vec::new();
-    for (pipeline, colour) in featured(view, MOST_CURVES).into_iter().zip(PALETTE) {
+    for (pipeline, colour) in featured(view, MAX_CURVES).into_iter().zip(PALETTE) {
         let mut rows = Vec::new();
         for cell in view.board.cells(view.scope, pipeline).take(info.folds) {
             if let Some(stored) = (rows.len() < ENOUGH_ROWS).then(|| cell.predictions()).transpose()?.flatten() {
@@ -126,7 +126,7 @@ fn chart(title: &str, axes: [&str; 2], chance: [Point; 2], all: &[Pooled], trace
 
 /// The share of each class's test rows that the best pipelines get right. Of many classes, the rarest are shown.
 pub fn rates(view: &View, info: &DatasetInfo) -> Option<Figure> {
-    let mut shown = Some(featured(view, MOST_RATED)).filter(|shown| !shown.is_empty())?;
+    let mut shown = Some(featured(view, MAX_RATED)).filter(|shown| !shown.is_empty())?;
     shown.sort_unstable();
     let classes: Vec<_> = rarest_first(info).into_iter().zip(PALETTE).collect();
     let describe = |class: usize| format!("{} ({} rows)", info.classes[class], info.summary.classes[class].1);

@@ -8,10 +8,10 @@ use super::canvas::*;
 use crate::{
     Result,
     report::view::View,
-    sweep::{Cloud, DatasetInfo, Exhibit, Outcome},
+    sweep::{DatasetInfo, Diagnostics, Outcome, PointCloud},
 };
 
-const MOST_SAMPLERS: usize = 24;
+const MAX_SAMPLERS: usize = 24;
 const WIDTH: f64 = 252.0;
 
 /// A figure per sampler of its rows in two dimensions, and one per network of its losses.
@@ -19,14 +19,14 @@ pub fn exhibits(view: &View, info: &DatasetInfo) -> Result<[Vec<Figure>; 2]> {
     let (board, mut seen) = (view.board, BTreeSet::new());
     let first_fold = |&pipeline: &usize| {
         let outcome =
-            (*view.scope.standings[pipeline].outcomes.first()?).filter(|outcome| outcome.exhibit.is_some())?;
+            (*view.scope.standings[pipeline].outcomes.first()?).filter(|outcome| outcome.diagnostics.is_some())?;
         seen.insert(&board.pipelines[pipeline][..2]).then_some((pipeline, outcome))
     };
-    let mut shown: Vec<_> = view.order.iter().filter_map(first_fold).take(MOST_SAMPLERS).collect();
+    let mut shown: Vec<_> = view.order.iter().filter_map(first_fold).take(MAX_SAMPLERS).collect();
     shown.sort_by_key(|&(pipeline, _)| pipeline);
     let mut exhibits = Vec::new();
     for (pipeline, outcome) in shown {
-        let exhibit = board.cells(view.scope, pipeline).next().map(|cell| cell.exhibit()).transpose()?.flatten();
+        let exhibit = board.cells(view.scope, pipeline).next().map(|cell| cell.diagnostics()).transpose()?.flatten();
         exhibits.extend(exhibit.map(|exhibit| (clipped(&board.resampling(pipeline), 38), outcome, exhibit)));
     }
     // One frame for all, so that they can be compared; a few far rows must not shrink the rest to a speck.
@@ -45,22 +45,22 @@ pub fn exhibits(view: &View, info: &DatasetInfo) -> Result<[Vec<Figure>; 2]> {
 fn scatter(
     name: &str,
     outcome: &Outcome,
-    exhibit: &Exhibit,
+    exhibit: &Diagnostics,
     info: &DatasetInfo,
     frame: &[std::ops::Range<f64>; 2],
 ) -> Figure {
     let is_binary = info.classes.len() == 2;
-    let colour = |cloud: &Cloud| match (is_binary, cloud.synthetic, cloud.class) {
+    let colour = |cloud: &PointCloud| match (is_binary, cloud.synthetic, cloud.class) {
         (true, false, 0) => GREY,
         (true, true, 0) => PALETTE[2],
         (true, synthetic, _) => PALETTE[usize::from(synthetic)],
         (false, _, class) => PALETTE[class % PALETTE.len()],
     };
-    let describe = |cloud: &Cloud| {
+    let describe = |cloud: &PointCloud| {
         let kind = if cloud.synthetic { "synthetic" } else { "real" };
         (format!("{}: {} {kind}", info.classes[cloud.class], cloud.rows), colour(cloud))
     };
-    let mut listed: Vec<&Cloud> = exhibit.clouds.iter().collect();
+    let mut listed: Vec<&PointCloud> = exhibit.clouds.iter().collect();
     listed.dedup_by(|a, b| !is_binary && a.class == b.class);
     let legend: Vec<_> = listed.into_iter().take(PALETTE.len()).map(describe).collect();
     let quality = match (outcome.fallback.as_str(), outcome.silhouette.zip(outcome.mmd)) {
@@ -80,7 +80,7 @@ fn scatter(
             (4.0 + (WIDTH - 8.0) * share(0).clamp(0.0, 1.0), bottom - (bottom - top) * share(1).clamp(0.0, 1.0))
         };
         // The rarest on top, where it can be seen.
-        let mut clouds: Vec<&Cloud> = exhibit.clouds.iter().collect();
+        let mut clouds: Vec<&PointCloud> = exhibit.clouds.iter().collect();
         clouds.sort_by_key(|cloud| (std::cmp::Reverse(info.summary.classes[cloud.class].1), !cloud.synthetic));
         for cloud in clouds {
             let (diameter, opacity) = if cloud.synthetic { (3.0, 0.6) } else { (4.0, 0.85) };
@@ -90,7 +90,7 @@ fn scatter(
     })
 }
 
-fn losses(name: &str, Exhibit { losses, .. }: &Exhibit) -> Figure {
+fn losses(name: &str, Diagnostics { losses, .. }: &Diagnostics) -> Figure {
     let curves = || losses.iter().zip(PALETTE);
     let legend: Vec<_> = curves().map(|(curve, colour)| (curve.name.clone(), colour)).collect();
     let foot = 48.0 + LINE_HEIGHT * legend.len() as f64;

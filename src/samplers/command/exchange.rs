@@ -4,7 +4,7 @@ use std::{collections::HashMap, path::Path};
 
 use crate::{
     Error, Result,
-    data::{Batch, Training},
+    preprocess::{Batch, Training},
 };
 
 fn header(train: &Training) -> impl Iterator<Item = String> {

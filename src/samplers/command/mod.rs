@@ -12,11 +12,11 @@ use std::{
     time::Duration,
 };
 
-use super::{OutsideProgram, Resampler, Technique};
+use super::{OutsideProgram, Resampler, SamplerKind};
 use crate::{
     Error, Result,
-    data::Training,
     method::{Context, Method},
+    preprocess::Training,
 };
 
 crate::method! {
@@ -39,8 +39,8 @@ struct Program {
     described: OutsideProgram,
 }
 
-pub(super) fn entry() -> Method<Technique> {
-    Method::in_folder(|command: Command, folder| Ok(Technique::Other(Box::new(Program::find(command, folder)?))))
+pub(super) fn entry() -> Method<SamplerKind> {
+    Method::in_folder(|command: Command, folder| Ok(SamplerKind::Other(Box::new(Program::find(command, folder)?))))
 }
 
 impl Program {
@@ -77,7 +77,7 @@ impl Program {
             .spawn()
             .map_err(broken)?;
         loop {
-            match (child.try_wait().map_err(broken)?, context.watch().check()) {
+            match (child.try_wait().map_err(broken)?, context.deadline().check()) {
                 (Some(status), _) if status.success() => return Ok(()),
                 (Some(status), _) => {
                     let said = String::from_utf8_lossy(&fs::read(log).unwrap_or_default()).into_owned();

@@ -8,17 +8,17 @@ use serde_json::{Value, json};
 use super::scaling::Scaling;
 use crate::{
     Result,
-    data::{Batch, Training},
     error::contain_panic,
     method::{Context, ParameterValue, above, at_least, at_most},
     neural::{Activation, ElmEncoder, decode_elm, solve_elm},
     numeric::Rng,
+    preprocess::{Batch, Training},
     samplers::{Generator, OverSampler},
 };
 
 /// Rows encoded at a time.
 const BLOCK: usize = 512;
-const MOST_AUTO_HIDDEN: usize = 4096;
+const MAX_AUTO_HIDDEN: usize = 4096;
 /// How many of the minority's deviations from its mean another class's row can lie while the decoder is fitted.
 const FARTHEST: f64 = 3.0;
 
@@ -48,7 +48,7 @@ crate::method! {
 impl OverSampler for ElmAe {
     fn fit(&self, train: &Training, class: usize, context: &mut Context) -> Result<Box<dyn Generator>> {
         let width = train.width();
-        let hidden = self.hidden.unwrap_or((4 * width).min(MOST_AUTO_HIDDEN));
+        let hidden = self.hidden.unwrap_or((4 * width).min(MAX_AUTO_HIDDEN));
         let mut rng = context.child("encoder").rng;
         let encoder = ElmEncoder {
             weights: gaussian((width, hidden), (width as f64).sqrt().recip(), &mut rng),
@@ -68,7 +68,7 @@ impl OverSampler for ElmAe {
                 }
             }
         }
-        let beta = contain_panic(|| solve_elm(&encoder, rows.view(), self.c.0, context.device(), context.watch()))?;
+        let beta = contain_panic(|| solve_elm(&encoder, rows.view(), self.c.0, context.device(), context.deadline()))?;
 
         // β can be large, so the noise is sized by what it becomes after decoding.
         let gains = beta.mapv(|value| value * value).sum_axis(Axis(0));

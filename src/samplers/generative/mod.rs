@@ -11,11 +11,11 @@ mod wgan_gp;
 
 pub(crate) use stacked::{Learned, Request, Stacked};
 
-use super::technique::{Technique, over, stacked};
+use super::kind::{SamplerKind, over, stacked};
 use crate::method::Method;
 
 /// In the order that `list` shows them.
-pub(super) fn all() -> Vec<Method<Technique>> {
+pub(super) fn all() -> Vec<Method<SamplerKind>> {
     vec![
         over::<elm_ae::ElmAe>(),
         stacked::<gan::Gan>(),

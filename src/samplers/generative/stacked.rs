@@ -9,10 +9,10 @@ use rand_distr::StandardNormal;
 use super::scaling::Scaling;
 use crate::{
     Result,
-    data::{Batch, Training},
-    method::{Device, Watch},
+    method::{Deadline, Device},
     neural::{LossCurve, Recipe, Schedule, Trained, Trainee, train_stack},
     numeric::{Fences, Rng, Seed},
+    preprocess::{Batch, Training},
     samplers::Generator,
 };
 
@@ -50,7 +50,7 @@ struct Model {
 
 impl Stacked {
     /// Trains every request's models, those of one width in one stack.
-    pub fn fit_all(&self, requests: &[Request], device: Device, watch: &Watch) -> Vec<Result<Learned>> {
+    pub fn fit_all(&self, requests: &[Request], device: Device, deadline: &Deadline) -> Vec<Result<Learned>> {
         let mut stacks: BTreeMap<usize, Vec<Model>> = BTreeMap::new();
         for (index, request) in requests.iter().enumerate() {
             stacks.entry(request.train.width()).or_default().extend(self.models(index, request));
@@ -59,7 +59,7 @@ impl Stacked {
         for stack in stacks.values().filter(|stack| !stack.is_empty()) {
             let trainees: Vec<&Trainee> = stack.iter().map(|model| &model.trainee).collect();
             for (model, trained) in
-                stack.iter().zip(train_stack(&self.recipe, &self.schedule, &trainees, device, watch))
+                stack.iter().zip(train_stack(&self.recipe, &self.schedule, &trainees, device, deadline))
             {
                 match (&mut results[model.request], trained) {
                     (Ok(learned), Ok(trained)) => self.add(learned, model, trained),
@@ -169,7 +169,7 @@ mod tests {
     fn shares_near(model: &Stacked, train: &Training, classes: &[usize], centres: [f64; 2]) -> Vec<[f64; 2]> {
         let requests: Vec<_> =
             (0..8).map(|seed| Request { train, classes: classes.to_vec(), seed: Seed(seed) }).collect();
-        let learned = model.fit_all(&requests, Device::Cpu, &Watch::default());
+        let learned = model.fit_all(&requests, Device::Cpu, &Deadline::default());
         let generators = learned.into_iter().flat_map(|learned| learned.unwrap().generators);
         let shares = |generator: Box<dyn Generator>| {
             let batch = generator.generate(1000, &mut Seed(0).rng()).unwrap();

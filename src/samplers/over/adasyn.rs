@@ -11,7 +11,7 @@ crate::method! {
 
 impl OverSampler for Adasyn {
     fn fit(&self, train: &Training, class: usize, context: &mut Context) -> Result<Box<dyn Generator>> {
-        let (mut foreign, _) = foreign_neighbours(train, class, self.k, context.watch())?;
+        let (mut foreign, _) = foreign_neighbours(train, class, self.k, context.deadline())?;
         if foreign.iter().all(|&count| count == 0) {
             context.fall_back("equal shares", "no minority row has a neighbour of another class")?;
             foreign.fill(1);

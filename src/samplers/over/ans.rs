@@ -13,7 +13,8 @@ crate::method! {
 
 impl OverSampler for Ans {
     fn fit(&self, train: &Training, class: usize, context: &mut Context) -> Result<Box<dyn Generator>> {
-        let (members, table) = (train.members(class), train.neighbours_of_class(class, DEEPEST_RANK, context.watch())?);
+        let (members, table) =
+            (train.members(class), train.neighbours_of_class(class, DEEPEST_RANK, context.deadline())?);
         let first_of_its_own = |query| table.of(query).iter().position(|&row| train.labels()[row as usize] == class);
         let ranks: Vec<usize> =
             (0..members.len()).map(|query| first_of_its_own(query).unwrap_or(DEEPEST_RANK) + 1).collect();
@@ -26,7 +27,7 @@ impl OverSampler for Ans {
         if usable.len() < 2 {
             return Err(Error::degenerate("nearly every minority row is an outcast"));
         }
-        let group = Group::of_rows(train, usable, 1, context.watch())?;
+        let group = Group::of_rows(train, usable, 1, context.deadline())?;
         let to_nearest =
             |seed| squared_distance(train.row(group.rows[seed]), train.row(group.partners(seed)[0] as usize));
         let radius = (0..group.rows.len()).map(to_nearest).fold(0.0, f64::max);

@@ -22,7 +22,7 @@ pub(super) enum Standing {
 
 /// The standing of each row of `class` among its `m` nearest.
 pub(super) fn standings(train: &Training, class: usize, m: usize, context: &Context) -> Result<Vec<Standing>> {
-    let (foreign, m) = foreign_neighbours(train, class, m, context.watch())?;
+    let (foreign, m) = foreign_neighbours(train, class, m, context.deadline())?;
     let standing = |foreign| match foreign {
         all if all == m => Standing::Noise,
         many if 2 * many >= m => Standing::Danger,
@@ -45,7 +45,7 @@ impl OverSampler for BorderlineSmote {
                 minority.push_from(pick(&seeds, rng), batch, train, rng)
             }));
         }
-        let partners = train.neighbours_of_class(class, self.k, context.watch())?;
+        let partners = train.neighbours_of_class(class, self.k, context.deadline())?;
         Ok(row_by_row(train, move |batch, train, rng| {
             let seed = pick(&seeds, rng);
             let partner = pick(partners.of(seed), rng) as usize;

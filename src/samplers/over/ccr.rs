@@ -84,7 +84,7 @@ impl Ccr {
         let sorted = sorted.as_slice().expect("gathered rows are in row-major order");
 
         let ball = |&centre: &usize| {
-            context.watch().check()?;
+            context.deadline().check()?;
             let centre = (&aview1(train.row(centre)) / &axes).to_vec();
             let slab = keys.partition_point(|&key| key < centre[axis] - budget)
                 ..keys.partition_point(|&key| key <= centre[axis] + budget);

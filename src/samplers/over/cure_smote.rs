@@ -49,7 +49,7 @@ type Homes = [Option<usize>];
 fn link(x: ArrayView2<f64>, wanted: usize, context: &mut Context) -> Result<Vec<Vec<usize>>> {
     let rows: Vec<Vec<f64>> = x.rows().into_iter().map(|row| row.to_vec()).collect();
     let mut live: Vec<usize> = (0..rows.len()).collect();
-    let listed = nearest_others(x, &live, LISTED_NEIGHBOURS, context.watch())?;
+    let listed = nearest_others(x, &live, LISTED_NEIGHBOURS, context.deadline())?;
     let mut homes: Vec<Option<usize>> = live.iter().copied().map(Some).collect();
     let mut clusters: Vec<Vec<usize>> = live.iter().map(|&row| vec![row]).collect();
     // Each row's shortest link out of its cluster. An entry that has gone stale is renewed when it comes up.
@@ -57,7 +57,7 @@ fn link(x: ArrayView2<f64>, wanted: usize, context: &mut Context) -> Result<Vec<
         (0..rows.len()).filter_map(|row| shortest_link(row, &rows, &listed, &homes)).collect();
 
     for merge in 1.. {
-        context.watch().check()?;
+        context.deadline().check()?;
         if live.len() > wanted && merge % wanted == 0 {
             let least = live.iter().map(|&cluster| clusters[cluster].len()).min().unwrap_or(0);
             let smallest: Vec<usize> =

@@ -5,8 +5,8 @@ use rand::{Rng as _, distributions::WeightedIndex};
 
 use crate::{
     Error, Result,
-    data::{Batch, Training},
     numeric::{Rng, share_out},
+    preprocess::{Batch, Training},
     samplers::Generator,
 };
 

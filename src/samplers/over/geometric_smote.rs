@@ -35,7 +35,7 @@ impl OverSampler for GeometricSmote {
         let units = axes.mapv(|axis| if axis > FLAT_AXIS { axis } else { 1.0 });
         let foreign = (self.strategy != Surface::Minority).then(|| {
             let (others, centres) = (outside(train, class), train.gather(train.members(class)) / &units);
-            nearest((train.gather(&others) / &units).view(), centres.view(), 1, context.watch())
+            nearest((train.gather(&others) / &units).view(), centres.view(), 1, context.deadline())
                 .map(|table| table.renamed(&others))
         });
         let (foreign, Self { truncation, deformation, .. }) = (foreign.transpose()?, self.clone());

@@ -3,8 +3,8 @@
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 
 use crate::{
-    data::Training,
     numeric::{Fences, Points, least_and_range},
+    preprocess::Training,
 };
 
 /// Rows that a mean distance is measured from, so that its cost stays linear.

@@ -22,7 +22,7 @@ crate::method! {
 
 impl OverSampler for KmeansSmote {
     fn fit(&self, train: &Training, class: usize, context: &mut Context) -> Result<Box<dyn Generator>> {
-        let clustering = kmeans(train.x(), self.clusters, &mut context.child("clusters").rng, context.watch())?;
+        let clustering = kmeans(train.x(), self.clusters, &mut context.child("clusters").rng, context.deadline())?;
         let usual = if self.clusters == 1 { 0.0 } else { 0.5 / (train.class_count() - 1) as f64 };
         let mut kept = census(train, class, clustering.assignments.into_iter(), clustering.centres.nrows());
         kept.retain(|c| {
@@ -42,7 +42,7 @@ impl OverSampler for KmeansSmote {
         let logs: Vec<f64> = kept.iter().map(|cluster| log_weight(&cluster.members)).collect();
         let largest = logs.iter().copied().fold(f64::MIN, f64::max);
         let weights = logs.iter().map(|log| (log - largest).exp()).collect();
-        let groups = kept.into_iter().map(|cluster| Group::of_rows(train, cluster.members, self.k, context.watch()));
+        let groups = kept.into_iter().map(|cluster| Group::of_rows(train, cluster.members, self.k, context.deadline()));
         let groups = groups.collect::<Result<Vec<_>>>()?;
         Ok(by_quota(train, weights, move |(cluster, quota), batch, train, rng| {
             (0..quota).for_each(|_| groups[cluster].push_any(batch, train, rng));

@@ -25,11 +25,11 @@ mod svm_smote;
 #[cfg(test)]
 mod testing;
 
-use super::technique::{Technique, over};
+use super::kind::{SamplerKind, over};
 use crate::method::Method;
 
 /// In the order that `list` shows them.
-pub(super) fn all() -> Vec<Method<Technique>> {
+pub(super) fn all() -> Vec<Method<SamplerKind>> {
     vec![
         over::<ros::Ros>(),
         over::<smote::Smote>(),
@@ -63,9 +63,9 @@ mod prelude {
     };
     pub(super) use crate::{
         Error, Result,
-        data::{Batch, Training},
         method::{Context, above, at_least, at_most},
         numeric::Rng,
+        preprocess::{Batch, Training},
         samplers::{Generator, OverSampler},
     };
 }

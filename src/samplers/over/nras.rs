@@ -48,7 +48,7 @@ impl Nras {
         let scaled = train.with_features(unit_scaled(train.x()));
         let propensities = propensities(&scaled, class, context)?;
         let space = concatenate![Axis(1), scaled.x(), aview1(&propensities).insert_axis(Axis(1))];
-        let neighbours = nearest_others(space.view(), train.members(class), self.k, context.watch())?;
+        let neighbours = nearest_others(space.view(), train.members(class), self.k, context.deadline())?;
         let own = |query| neighbours.of(query).iter().filter(|&&row| train.labels()[row as usize] == class).count();
         let needed = self.t * (neighbours.k() + 1) as f64;
         let survives: Vec<bool> = (0..train.members(class).len()).map(|query| own(query) as f64 >= needed).collect();

@@ -22,7 +22,7 @@ impl OverSampler for Prowsyn {
         while !left.is_empty() {
             let mut is_drawn = vec![levels.len() + 1 == self.levels; left.len()];
             if levels.len() + 1 < self.levels {
-                let table = nearest(train.gather(&left).view(), others.view(), self.k, context.watch())?;
+                let table = nearest(train.gather(&left).view(), others.view(), self.k, context.deadline())?;
                 (0..others.nrows()).flat_map(|query| table.of(query)).for_each(|&row| is_drawn[row as usize] = true);
             }
             let mut is_drawn = is_drawn.into_iter();

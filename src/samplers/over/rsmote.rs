@@ -15,16 +15,16 @@ crate::method! {
 
 impl OverSampler for Rsmote {
     fn fit(&self, train: &Training, class: usize, context: &mut Context) -> Result<Box<dyn Generator>> {
-        let (watch, members) = (context.watch().clone(), train.members(class));
-        let (foreign, k) = foreign_neighbours(train, class, self.k, &watch)?;
+        let (deadline, members) = (context.deadline().clone(), train.members(class));
+        let (foreign, k) = foreign_neighbours(train, class, self.k, &deadline)?;
         let (rows, own): (Vec<usize>, Vec<usize>) =
             members.iter().zip(foreign).filter(|(_, h)| *h < k).map(|(&row, h)| (row, k - h)).unzip();
         if rows.len() < 2 {
             return Err(Error::degenerate("nearly every minority row counts as noise"));
         }
-        let usable = Group::of_rows(train, rows, capped(self.k, train, class, context), &watch)?;
+        let usable = Group::of_rows(train, rows, capped(self.k, train, class, context), &deadline)?;
         let others =
-            nearest(train.gather(&outside(train, class)).view(), train.gather(&usable.rows).view(), self.k, &watch)?;
+            nearest(train.gather(&outside(train, class)).view(), train.gather(&usable.rows).view(), self.k, &deadline)?;
         let density = |seed: usize| {
             let distance_to =
                 |&row: &u32| squared_distance(train.row(usable.rows[seed]), train.row(row as usize)).sqrt();
@@ -38,7 +38,12 @@ impl OverSampler for Rsmote {
             let total: usize = part.iter().map(|&seed| own[seed]).sum();
             weights.extend(part.iter().map(|&seed| (part.len() * own[seed]) as f64 / total as f64));
             seeds.extend((0..part.len()).map(|seed| (groups.len(), seed)));
-            groups.push(Group::of_rows(train, part.iter().map(|&seed| usable.rows[seed]).collect(), self.k, &watch)?);
+            groups.push(Group::of_rows(
+                train,
+                part.iter().map(|&seed| usable.rows[seed]).collect(),
+                self.k,
+                &deadline,
+            )?);
         }
         Ok(by_quota(train, weights, move |(index, quota), batch, train, rng| {
             let (part, seed) = seeds[index];

@@ -4,9 +4,9 @@ use rand::{Rng as _, seq::SliceRandom};
 
 use crate::{
     Result,
-    data::{Batch, Training},
-    method::{Context, Watch},
+    method::{Context, Deadline},
     numeric::{Neighbours, Rng, nearest_others},
+    preprocess::{Batch, Training},
 };
 
 /// `k`, or with a note the number of other rows in `class` if that is less.
@@ -50,9 +50,9 @@ pub(super) fn foreign_neighbours(
     train: &Training,
     class: usize,
     k: usize,
-    watch: &Watch,
+    deadline: &Deadline,
 ) -> Result<(Vec<usize>, usize)> {
-    let table = train.neighbours_of_class(class, k, watch)?;
+    let table = train.neighbours_of_class(class, k, deadline)?;
     let foreign = |query| table.of(query).iter().filter(|&&row| train.labels()[row as usize] != class).count();
     Ok(((0..train.members(class).len()).map(foreign).collect(), table.k()))
 }
@@ -71,13 +71,13 @@ pub(super) struct Group {
 impl Group {
     /// All the rows of `class`. If `k` is too large for it, a note says so.
     pub fn of_class(train: &Training, class: usize, k: usize, context: &mut Context) -> Result<Self> {
-        let partners = train.neighbours_within_class(class, capped(k, train, class, context), context.watch())?;
+        let partners = train.neighbours_within_class(class, capped(k, train, class, context), context.deadline())?;
         Ok(Self { rows: train.members(class).to_vec(), partners })
     }
 
     /// `rows`, each paired with the `k` nearest others among them, or as many as there are.
-    pub fn of_rows(train: &Training, rows: Vec<usize>, k: usize, watch: &Watch) -> Result<Self> {
-        let partners = nearest_others(train.gather(&rows).view(), &Vec::from_iter(0..rows.len()), k, watch)?;
+    pub fn of_rows(train: &Training, rows: Vec<usize>, k: usize, deadline: &Deadline) -> Result<Self> {
+        let partners = nearest_others(train.gather(&rows).view(), &Vec::from_iter(0..rows.len()), k, deadline)?;
         Ok(Self { partners: partners.renamed(&rows), rows })
     }
 

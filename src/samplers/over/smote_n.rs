@@ -32,7 +32,7 @@ impl OverSampler for SmoteN {
 
         let minority: Vec<Vec<usize>> = members.iter().map(|&row| categories(train.row(row))).collect();
         let offspring = |seed: usize| {
-            context.watch().check()?;
+            context.deadline().check()?;
             let mut differences = vec![0.0; train.width()];
             for (column, &own) in
                 blocks.iter().zip(&minority[seed]).flat_map(|(block, own)| block.clone().map(move |c| (c, own)))

@@ -24,7 +24,7 @@ impl OverSampler for SmoteNc {
             space.column_mut(column).mapv_inplace(|value| value * median * std::f64::consts::FRAC_1_SQRT_2);
         }
         let partners =
-            nearest_others(space.view(), &Vec::from_iter(0..members.len()), k, context.watch())?.renamed(members);
+            nearest_others(space.view(), &Vec::from_iter(0..members.len()), k, context.deadline())?.renamed(members);
 
         Ok(row_by_row(train, move |batch, train, rng| {
             let seed = rng.gen_range(0..train.members(class).len());

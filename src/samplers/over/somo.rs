@@ -37,7 +37,7 @@ impl OverSampler for Somo {
         let (x, side) =
             (unit_scaled(train.x()), self.side.unwrap_or((5.0 * (train.len() as f64).sqrt()).sqrt().ceil() as usize));
         let units = self.train_map(x.view(), side, context.child("map"))?;
-        let homes = nearest(units.view(), x.view(), 1, context.watch())?;
+        let homes = nearest(units.view(), x.view(), 1, context.deadline())?;
         let cells = census(train, class, (0..train.len()).map(|row| homes.of(row)[0] as usize), side * side);
         let dominated = cells
             .into_iter()
@@ -67,7 +67,7 @@ impl OverSampler for Somo {
         ));
         let groups = cells
             .into_iter()
-            .map(|rows| Group::of_rows(train, rows, self.k, context.watch()))
+            .map(|rows| Group::of_rows(train, rows, self.k, context.deadline()))
             .collect::<Result<Vec<_>>>()?;
         Ok(by_quota(train, weights, move |(source, quota), batch, train, rng| {
             for _ in 0..quota {
@@ -101,7 +101,7 @@ impl Somo {
                 order.shuffle(&mut context.rng);
             }
             if step % 256 == 0 {
-                context.watch().check()?;
+                context.deadline().check()?;
             }
             let row = x.row(order[step % order.len()]).to_vec();
             units.squared_distances(&row, &mut distances);
@@ -137,7 +137,7 @@ mod tests {
         let (train, somo) = (Training::blobs(&[300, 80], 2, 2.0, 0), Somo { side: Some(8), ..Default::default() });
         let (x, context) = (unit_scaled(train.x()), Context::new(crate::numeric::Seed(0)));
         let units = somo.train_map(x.view(), 8, context.child("map")).unwrap();
-        let homes = nearest(units.view(), x.view(), 1, context.watch()).unwrap();
+        let homes = nearest(units.view(), x.view(), 1, context.deadline()).unwrap();
         let cell = |row: usize| homes.of(row)[0];
         let rows_of = |class: usize, home| train.members(class).iter().filter(|&&row| cell(row) == home).count();
 

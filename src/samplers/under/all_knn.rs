@@ -14,9 +14,9 @@ crate::method! {
 
 impl Resampler for AllKnn {
     fn resample(&self, train: &Training, context: &mut Context) -> Result<Training> {
-        let mut survivors = Survivors::new(train, &self.editing, 2, context.watch())?;
+        let mut survivors = Survivors::new(train, &self.editing, 2, context.deadline())?;
         for k in 1..=self.editing.k {
-            survivors.edit(k, context.watch())?;
+            survivors.edit(k, context.deadline())?;
             if survivors.has_gone_too_far(self.allow_minority) {
                 break;
             }

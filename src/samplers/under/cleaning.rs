@@ -1,6 +1,6 @@
 //! What under-samplers and cleaners share: which classes lose rows, votes, and the rows that are left.
 
-use crate::{Result, data::Training, method::Context, numeric::smallest_class};
+use crate::{Result, method::Context, numeric::smallest_class, preprocess::Training};
 
 crate::choice! {
     /// The classes that a cleaner may take rows from.

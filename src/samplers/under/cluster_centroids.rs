@@ -1,7 +1,7 @@
 use super::prelude::*;
 use crate::{
-    data::Batch,
     numeric::{first_largest, kmeans, nearest, squared_distance},
+    preprocess::Batch,
 };
 
 crate::choice! {
@@ -36,7 +36,7 @@ impl UnderSampler for ClusterCentroids {
                 ));
             }
             if self.voting == Voting::Hard {
-                let table = nearest(train.gather(members).view(), centroids.x(), 1, context.watch())?;
+                let table = nearest(train.gather(members).view(), centroids.x(), 1, context.deadline())?;
                 kept.extend((0..centroids.len()).map(|centroid| members[table.of(centroid)[0] as usize]));
             } else {
                 batches.push((class, centroids));
@@ -53,8 +53,8 @@ pub(super) fn centroids(
     clusters: usize,
     context: &mut Context,
 ) -> Result<(Batch, Vec<Vec<usize>>)> {
-    let (members, watch) = (train.members(class), context.watch().clone());
-    let clustering = kmeans(train.gather(members).view(), clusters, &mut context.rng, &watch)?;
+    let (members, deadline) = (train.members(class), context.deadline().clone());
+    let clustering = kmeans(train.gather(members).view(), clusters, &mut context.rng, &deadline)?;
     let groups = clustering.groups(members);
     let mut batch = Batch::with_capacity(train.width(), groups.len());
     for (centre, group) in clustering.centres.rows().into_iter().zip(&groups) {

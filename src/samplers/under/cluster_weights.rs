@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{cluster_centroids::centroids, prelude::*};
 
-const MOST_AUTO_CLUSTERS: usize = 1000;
+const MAX_AUTO_CLUSTERS: usize = 1000;
 
 crate::method! {
     name: "cluster_weights", cite: "Nguyen, Bouzerdoum and Phung 2008",
@@ -19,7 +19,7 @@ crate::method! {
 impl Resampler for ClusterWeights {
     fn resample(&self, train: &Training, context: &mut Context) -> Result<Training> {
         let classes: Vec<usize> = (0..train.class_count()).filter(|&class| !train.members(class).is_empty()).collect();
-        let limit = self.clusters.unwrap_or(MOST_AUTO_CLUSTERS);
+        let limit = self.clusters.unwrap_or(MAX_AUTO_CLUSTERS);
         let distinct: Vec<_> = classes.iter().map(|&class| distinct_rows(train, class, limit)).collect();
         let clusters = self.clusters.unwrap_or(distinct.iter().map(Vec::len).fold(limit, usize::min));
 

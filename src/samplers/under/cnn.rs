@@ -81,7 +81,7 @@ impl Condensing {
         context: &Context,
     ) -> Result<()> {
         let queries = train.gather(&rows_of(waiting));
-        let table = nearest(train.gather(stored).view(), queries.view(), self.k, context.watch())?;
+        let table = nearest(train.gather(stored).view(), queries.view(), self.k, context.deadline())?;
         for (query, candidate) in waiting.iter_mut().enumerate() {
             for (&place, &distance) in table.of(query).iter().zip(table.distances(query)) {
                 candidate.meet(stored[place as usize], distance, self.k);
@@ -125,7 +125,7 @@ mod tests {
     fn the_rows_that_are_kept_classify_the_whole_majority() {
         let (train, mut context) = (Training::blobs(&[400, 40], 2, 1.5, 0), Context::new(crate::numeric::Seed(0)));
         let kept = Cnn::default().resample(&train, &mut context).unwrap();
-        let table = nearest(kept.x(), train.gather(train.members(0)).view(), 1, context.watch()).unwrap();
+        let table = nearest(kept.x(), train.gather(train.members(0)).view(), 1, context.deadline()).unwrap();
         assert!((0..400).all(|row| kept.labels()[table.of(row)[0] as usize] == 0));
         assert!(kept.class_sizes()[0] < 120 && kept.class_sizes()[1] == 40);
     }

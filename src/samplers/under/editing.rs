@@ -1,7 +1,7 @@
 //! Wilson's editing, pass after pass: removing rows whose neighbours disagree with them.
 
 use super::prelude::*;
-use crate::{method::Watch, numeric::nearest_others};
+use crate::{method::Deadline, numeric::nearest_others};
 
 crate::choice! {
     /// What a row needs from its neighbours to stay.
@@ -31,8 +31,8 @@ pub(super) struct Survivors<'a> {
 
 impl<'a> Survivors<'a> {
     /// Lists `spare` more neighbours than `k`, so that later passes seldom have to search again.
-    pub fn new(train: &'a Training, editing: &'a Editing, spare: usize, watch: &Watch) -> Result<Self> {
-        let table = train.neighbours(editing.k + spare, watch)?;
+    pub fn new(train: &'a Training, editing: &'a Editing, spare: usize, deadline: &Deadline) -> Result<Self> {
+        let table = train.neighbours(editing.k + spare, deadline)?;
         let lists = (0..train.len()).flat_map(|row| table.of(row)).copied().collect();
         Ok(Self {
             train,
@@ -51,13 +51,13 @@ impl<'a> Survivors<'a> {
     }
 
     /// Judges every target row at once by its `k` nearest. Returns whether any went.
-    pub fn edit(&mut self, k: usize, watch: &Watch) -> Result<bool> {
+    pub fn edit(&mut self, k: usize, deadline: &Deadline) -> Result<bool> {
         let (labels, targets, k) =
             (self.train.labels(), self.editing.scope.targets(&self.sizes()), k.min(self.rows.len().saturating_sub(1)));
         let places = (0..self.rows.len()).filter(|&place| targets[labels[self.rows[place]]]);
         self.search_again(
             &places.filter(|&place| self.neighbours(self.rows[place]).take(k).count() < k).collect::<Vec<_>>(),
-            watch,
+            deadline,
         )?;
 
         let stays = |&row: &usize| {
@@ -94,12 +94,12 @@ impl<'a> Survivors<'a> {
         list.filter(move |&neighbour| neighbour != row && self.is_left[neighbour])
     }
 
-    fn search_again(&mut self, places: &[usize], watch: &Watch) -> Result<()> {
+    fn search_again(&mut self, places: &[usize], deadline: &Deadline) -> Result<()> {
         if places.is_empty() {
             return Ok(());
         }
         let table =
-            nearest_others(self.train.gather(&self.rows).view(), places, self.stride, watch)?.renamed(&self.rows);
+            nearest_others(self.train.gather(&self.rows).view(), places, self.stride, deadline)?.renamed(&self.rows);
         for (query, &place) in places.iter().enumerate() {
             let (row, found) = (self.rows[place], table.of(query));
             let list = &mut self.lists[row * self.stride..][..self.stride];

@@ -11,8 +11,8 @@ crate::method! {
 
 impl Resampler for Enn {
     fn resample(&self, train: &Training, context: &mut Context) -> Result<Training> {
-        let mut survivors = Survivors::new(train, &self.editing, 0, context.watch())?;
-        survivors.edit(self.editing.k, context.watch())?;
+        let mut survivors = Survivors::new(train, &self.editing, 0, context.deadline())?;
+        survivors.edit(self.editing.k, context.deadline())?;
         survivors.finish(context)
     }
 }

@@ -17,11 +17,11 @@ mod repeated_enn;
 mod rus;
 pub(crate) mod tomek;
 
-use super::technique::{Technique, other, under};
+use super::kind::{SamplerKind, other, under};
 use crate::method::Method;
 
 /// In the order that `list` shows them.
-pub(super) fn all() -> Vec<Method<Technique>> {
+pub(super) fn all() -> Vec<Method<SamplerKind>> {
     vec![
         other::<cluster_weights::ClusterWeights>(),
         under::<rus::Rus>(),
@@ -43,9 +43,9 @@ mod prelude {
     pub(super) use super::cleaning::{Scope, class_by_class, keep, vote};
     pub(super) use crate::{
         Result,
-        data::Training,
         method::{Context, at_least, at_most},
         numeric::smallest_class,
+        preprocess::Training,
         samplers::{Resampler, UnderSampler},
     };
 }

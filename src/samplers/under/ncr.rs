@@ -14,7 +14,8 @@ crate::method! {
 
 impl Resampler for Ncr {
     fn resample(&self, train: &Training, context: &mut Context) -> Result<Training> {
-        let (labels, sizes, table) = (train.labels(), train.class_sizes(), train.neighbours(self.k, context.watch())?);
+        let (labels, sizes, table) =
+            (train.labels(), train.class_sizes(), train.neighbours(self.k, context.deadline())?);
         let (targets, minority) = (self.scope.targets(&sizes), smallest_class(&sizes));
         let is_large =
             |class: usize| class != minority && sizes[class] as f64 > self.threshold_cleaning * sizes[minority] as f64;

@@ -3,7 +3,7 @@ use rayon::prelude::*;
 
 use super::prelude::*;
 use crate::{
-    method::{Watch, only_with},
+    method::{Deadline, only_with},
     numeric::{Points, nearest, squared_distance},
 };
 
@@ -24,15 +24,15 @@ crate::method! {
 
 impl UnderSampler for NearMiss {
     fn shrink(&self, train: &Training, sizes: &[usize], context: &mut Context) -> Result<Training> {
-        let (minority, watch) =
-            (train.gather(train.members(smallest_class(&train.class_sizes()))), context.watch().clone());
+        let (minority, deadline) =
+            (train.gather(train.members(smallest_class(&train.class_sizes()))), context.deadline().clone());
         if minority.nrows() < self.k {
             context.note(format!("k is {0}, since the minority has {0} rows", minority.nrows()));
         }
         class_by_class(train, sizes, |class, size| {
             let mut rows = train.members(class).to_vec();
             if self.version == 3 {
-                rows = self.shortlisted(train, &rows, minority.view(), size, &watch)?;
+                rows = self.shortlisted(train, &rows, minority.view(), size, &deadline)?;
                 if rows.len() < size {
                     context.note(format!(
                         "the shortlist has {} rows where {size} were asked for; raise `shortlist`",
@@ -41,12 +41,12 @@ impl UnderSampler for NearMiss {
                 }
             }
             let mut ranked: Vec<(f64, usize)> = if self.version == 2 {
-                summed_farthest(train, &rows, minority.view(), self.k.min(minority.nrows()), &watch)?
+                summed_farthest(train, &rows, minority.view(), self.k.min(minority.nrows()), &deadline)?
                     .into_iter()
                     .zip(rows)
                     .collect()
             } else {
-                let table = nearest(minority.view(), train.gather(&rows).view(), self.k, &watch)?;
+                let table = nearest(minority.view(), train.gather(&rows).view(), self.k, &deadline)?;
                 let sign = if self.version == 3 { -1.0 } else { 1.0 };
                 (0..rows.len()).map(|query| (sign * table.distances(query).iter().sum::<f64>(), rows[query])).collect()
             };
@@ -64,11 +64,11 @@ impl NearMiss {
         rows: &[usize],
         minority: ArrayView2<f64>,
         size: usize,
-        watch: &Watch,
+        deadline: &Deadline,
     ) -> Result<Vec<usize>> {
         let (candidates, mut each) = (train.gather(rows), self.shortlist.unwrap_or(3));
         loop {
-            let table = nearest(candidates.view(), minority, each, watch)?;
+            let table = nearest(candidates.view(), minority, each, deadline)?;
             let places = (0..minority.nrows()).flat_map(|query| table.of(query));
             let mut listed: Vec<usize> = places.map(|&place| rows[place as usize]).collect();
             listed.sort_unstable();
@@ -87,14 +87,14 @@ fn summed_farthest(
     rows: &[usize],
     minority: ArrayView2<f64>,
     k: usize,
-    watch: &Watch,
+    deadline: &Deadline,
 ) -> Result<Vec<f64>> {
     const BLOCK: usize = 32;
     /// Far above the rounding of f32, so the exact check sees every row that could be among the farthest.
     const MARGIN: f32 = 0.999;
     let (points, flat) = (Points::new(minority), minority.as_slice().expect("gathered rows are in row-major order"));
     let of_row = |(rough, peaks, exact): &mut (Vec<f32>, Vec<u32>, Vec<f64>), &row: &usize| {
-        watch.check()?;
+        deadline.check()?;
         let row = train.row(row);
         points.squared_distances(row, rough);
         // At least k rows reach the k-th largest of the blocks' peaks, so nothing below it matters.

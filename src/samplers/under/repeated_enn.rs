@@ -14,9 +14,9 @@ crate::method! {
 
 impl Resampler for RepeatedEnn {
     fn resample(&self, train: &Training, context: &mut Context) -> Result<Training> {
-        let mut survivors = Survivors::new(train, &self.editing, 5, context.watch())?;
+        let mut survivors = Survivors::new(train, &self.editing, 5, context.deadline())?;
         for _ in 0..self.max_iter {
-            if !survivors.edit(self.editing.k, context.watch())? || survivors.has_gone_too_far(false) {
+            if !survivors.edit(self.editing.k, context.deadline())? || survivors.has_gone_too_far(false) {
                 break;
             }
         }

@@ -1,0 +1,40 @@
+//! The kinds of file that a data set can come from.
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Format {
+    Csv,
+    Tsv,
+    Spaces,
+    Arff,
+    Keel,
+    Libsvm,
+    Parquet,
+    Xlsx,
+    Memory,
+}
+
+impl Format {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Csv => "CSV",
+            Self::Tsv => "TSV",
+            Self::Spaces => "space-separated",
+            Self::Arff => "ARFF",
+            Self::Keel => "KEEL",
+            Self::Libsvm => "LIBSVM",
+            Self::Parquet => "Parquet",
+            Self::Xlsx => "xlsx",
+            Self::Memory => "a table in memory",
+        }
+    }
+
+    /// Whether it has no mark of its own for a missing cell, so that people choose one.
+    pub fn is_untyped(self) -> bool {
+        matches!(self, Self::Csv | Self::Tsv | Self::Spaces | Self::Xlsx)
+    }
+
+    /// What the place of a row is called.
+    pub fn unit(self) -> &'static str {
+        if matches!(self, Self::Parquet | Self::Xlsx | Self::Memory) { "row" } else { "line" }
+    }
+}

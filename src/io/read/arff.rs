@@ -1,0 +1,187 @@
+//! ARFF, dense and sparse, and KEEL's dialect of it, which adds ranges, `@inputs` and `@outputs`.
+
+use std::{borrow::Cow, collections::HashSet};
+
+use super::{Kind, Notation, RawTable, Request, raw_table::wrong_width, tokens};
+use crate::{
+    Error, Result,
+    data::{Format, column::quoted, limits, roles::Declared},
+};
+
+/// The lines that are neither blank nor comments, numbered from 1.
+fn content(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
+    (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty() && !line.starts_with('%'))
+}
+
+fn keyword(line: &str) -> (String, &str) {
+    let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+    (word.to_ascii_lowercase(), rest.trim())
+}
+
+pub fn recognises(text: &str) -> bool {
+    let declares = |line: &str| line.starts_with('@') && ["@relation", "@attribute"].contains(&&*keyword(line).0);
+    content(text).take(5).any(|(_, line)| declares(line))
+}
+
+pub fn read(text: &str, request: &Request) -> Result<RawTable> {
+    let mut lines = content(text);
+    let mut table = header(&mut lines, request)?;
+    let width = table.columns.len();
+    table.reserve(lines.clone().count())?;
+    let notation = request.notation();
+    for (number, line) in lines {
+        let at_line = |error: Error| error.at(format!("line {number}"));
+        if let Some(entries) = line.strip_prefix('{') {
+            sparse_row(entries, &mut table, &notation).map_err(at_line)?;
+        } else {
+            let mut values = list(line, '%').map_err(at_line)?.0;
+            if values.len() == 1 && width > 1 {
+                values = tokens::split_at_spaces(line);
+            }
+            if values.len() == width + 1 && values[width].starts_with('{') {
+                return Err(at_line(weights_unsupported()));
+            }
+            if values.len() < width || values[width..].iter().any(|value| !value.is_empty()) {
+                return Err(wrong_width(number, values.len(), width));
+            }
+            table.columns.iter_mut().zip(values).for_each(|(column, value)| column.cells.push(&value, &notation));
+        }
+        table.lines.push(number as u32);
+    }
+    check_levels(&table, &notation)?;
+    Ok(table)
+}
+
+fn header<'a>(lines: &mut impl Iterator<Item = (usize, &'a str)>, request: &Request) -> Result<RawTable> {
+    let (mut format, mut fields, mut declared) = (Format::Arff, Vec::new(), Declared::default());
+    let mut inputs: Option<HashSet<String>> = None;
+    loop {
+        let (number, line) = lines.next().ok_or_else(|| Error::input("there is no `@data` line above the rows"))?;
+        let at_line = |error: Error| error.at(format!("line {number}"));
+        let (word, rest) = keyword(line);
+        let names = || list(rest, '%').map(|(names, _)| names.into_iter().map(Cow::into_owned)).map_err(at_line);
+        match word.as_str() {
+            "@relation" => {}
+            "@attribute" => fields.push(attribute(rest).map_err(at_line)?),
+            "@inputs" | "@input" => inputs = Some(names()?.collect()),
+            "@outputs" | "@output" => declared.targets = names()?.collect(),
+            "@data" => break,
+            _ => return Err(at_line(Error::input(format!("expected `@attribute` or `@data`, not {}", quoted(line))))),
+        }
+        limits::check_columns(fields.len())?;
+        if word.starts_with("@input") || word.starts_with("@output") || rest.ends_with(']') {
+            format = Format::Keel;
+        }
+    }
+    // Published KEEL files do not always spell a name the same way twice.
+    let is_attribute = |name: &String| fields.iter().any(|(attribute, _)| attribute == name);
+    for target in declared.targets.iter_mut().take(1).filter(|target| !is_attribute(target)) {
+        if let Some((name, _)) = fields.iter().find(|(name, _)| name.eq_ignore_ascii_case(target)) {
+            target.clone_from(name);
+        }
+    }
+    if let Some(inputs) = inputs {
+        let (listed, others): (Vec<_>, Vec<_>) = fields.iter().map(|f| &f.0).partition(|name| inputs.contains(*name));
+        match others.as_slice() {
+            _ if listed.len() < inputs.len() => {}
+            [only] if declared.targets.is_empty() => declared.targets = vec![only.to_string()],
+            _ if declared.targets.is_empty() => {}
+            _ => declared.ignored = others.into_iter().filter(|n| **n != declared.targets[0]).cloned().collect(),
+        }
+    }
+    RawTable::new(format, fields, &declared, request)
+}
+
+fn attribute(declaration: &str) -> Result<(String, Kind)> {
+    let (name, rest) = tokens::take(declaration, |c| c.is_whitespace() || c == '{').ok_or_else(unclosed_quote)?;
+    let rest = rest.trim();
+    if let Some(levels) = rest.strip_prefix('{') {
+        let (levels, rest) = list(levels, '}')?;
+        if !rest.starts_with('}') {
+            return Err(Error::input(format!("the values of {} lack their closing `}}`", quoted(&name))));
+        }
+        let mut seen = HashSet::new();
+        let levels = levels.iter().map(|level| level.trim()).filter(|level| !level.is_empty() && seen.insert(*level));
+        return Ok((name.into_owned(), Kind::Levels(levels.map(str::to_owned).collect())));
+    }
+    let kind = match rest.split(|c: char| !c.is_alphabetic()).next().unwrap_or("").to_ascii_lowercase().as_str() {
+        "numeric" | "real" | "integer" => Kind::Numeric,
+        "string" => Kind::Text,
+        "date" => Kind::Date,
+        _ => {
+            return Err(Error::input(format!(
+                "attribute {} has the type {}; use numeric, real, integer, string, date or {{a, b}}, \
+                 and put quotes round a name with spaces",
+                quoted(&name),
+                quoted(rest)
+            )));
+        }
+    };
+    Ok((name.into_owned(), kind))
+}
+
+/// Comma-separated values up to `stop` or the end, and the text from there on.
+fn list(mut text: &str, stop: char) -> Result<(Vec<Cow<'_, str>>, &str)> {
+    let mut values = Vec::new();
+    loop {
+        let (value, rest) = tokens::take(text, |c| c == ',' || c == stop).ok_or_else(unclosed_quote)?;
+        values.push(value);
+        match rest.trim_start().strip_prefix(',') {
+            Some(more) => text = more,
+            None => return Ok((values, rest.trim_start())),
+        }
+    }
+}
+
+/// An omitted value is 0, which for a nominal attribute is its first declared value.
+fn sparse_row(mut text: &str, table: &mut RawTable, notation: &Notation) -> Result<()> {
+    let mut entries = Vec::new();
+    while !text.trim_start().starts_with('}') {
+        let malformed = || Error::input("a sparse row must read `{index value, index value}`");
+        let (index, rest) = text.trim_start().split_once(char::is_whitespace).ok_or_else(malformed)?;
+        let (value, rest) = tokens::take(rest, |c| c == ',' || c == '}').ok_or_else(unclosed_quote)?;
+        entries.push((index.parse::<usize>().map_err(|_| malformed())?, value));
+        text = rest.trim_start().strip_prefix(',').unwrap_or(rest);
+    }
+    if text.split('%').next().is_some_and(|rest| rest.contains('{')) {
+        return Err(weights_unsupported());
+    }
+    entries.sort_by_key(|(index, _)| *index);
+    let mut entries = entries.into_iter().peekable();
+    for (position, column) in table.columns.iter_mut().enumerate() {
+        match (entries.next_if(|(index, _)| *index == position), &column.kind) {
+            (Some((_, value)), _) => column.cells.push(&value, notation),
+            (None, Kind::Levels(levels)) => column.cells.push(levels.first().map_or("", String::as_str), notation),
+            (None, _) => column.cells.push_number(0.0, notation),
+        }
+    }
+    entries.next().map_or(Ok(()), |(index, _)| {
+        Err(Error::input(format!("index {index} is repeated, or beyond the {} attributes", table.columns.len())))
+    })
+}
+
+fn check_levels(table: &RawTable, notation: &Notation) -> Result<()> {
+    for column in &table.columns {
+        let Kind::Levels(levels) = &column.kind else { continue };
+        let words = &column.cells.words;
+        let Some(stray) = (levels.len()..words.len()).find(|&word| !notation.missing.contains(&words[word])) else {
+            continue;
+        };
+        let row = (0..table.lines.len()).find(|&row| column.cells.word_at(row) == Some(stray));
+        return Err(Error::input(format!(
+            "line {}: {} is not among the declared values of {}; correct it, or add it to the `@attribute` line",
+            table.lines[row.unwrap_or(0)],
+            quoted(&words[stray]),
+            quoted(&column.name)
+        )));
+    }
+    Ok(())
+}
+
+fn unclosed_quote() -> Error {
+    Error::input("a quote is never closed; close or delete it")
+}
+
+fn weights_unsupported() -> Error {
+    Error::input("row weights in braces are not supported; remove them")
+}

@@ -1,0 +1,55 @@
+//! Which words mark a missing cell. That can depend on the column: `NA` is a gap among numbers, and a place among
+//! `EU` and `APAC`.
+
+use super::{Kind, RawCell, RawColumn};
+use crate::data::{column::finite_number, options::MissingWords, roles::Role};
+
+/// Among these, `NA` is no answer.
+const ANSWERS: [&str; 8] = ["YES", "NO", "TRUE", "FALSE", "POS", "NEG", "ON", "OFF"];
+
+impl RawColumn {
+    pub fn mark_missing_words(&mut self, missing: &MissingWords) {
+        let words = &self.cells.words;
+        let mut marks: Vec<bool> = words.iter().map(|word| missing.contains(word)).collect();
+        match &self.kind {
+            Kind::Levels(declared) => marks[..declared.len()].fill(false),
+            Kind::NullableText | Kind::Categories if !self.is_numeric_text() => {
+                for (mark, word) in marks.iter_mut().zip(words) {
+                    *mark = missing.lists(word) || (word.is_empty() && self.role == Role::Target);
+                }
+            }
+            Kind::Unknown => {
+                let na = words.iter().position(|word| word.eq_ignore_ascii_case("NA") && !missing.lists(word));
+                if let Some(na) = na.filter(|&na| marks[na] && self.is_among_codes(&words[na], &marks)) {
+                    marks[na] = false;
+                }
+            }
+            _ => {}
+        }
+        self.cells.is_missing_word = marks;
+    }
+
+    /// A text column with many different numbers in it is numeric, whatever its declared type.
+    pub fn is_numeric_text(&self) -> bool {
+        let numbers = self.cells.words.iter().filter(|word| finite_number(word).is_some()).count();
+        matches!(self.kind, Kind::Text | Kind::NullableText)
+            && self.role == Role::Feature
+            && numbers > 20.max(self.cells.words.len() / 2)
+    }
+
+    /// Whether the column holds words alone, and most are short codes in the same letter case as `na`.
+    fn is_among_codes(&self, na: &str, is_missing: &[bool]) -> bool {
+        let has_its_case = |c: char| if na == "NA" { c.is_ascii_uppercase() } else { c.is_ascii_lowercase() };
+        let longest = if na == "NA" { 6 } else { 4 };
+        let is_code = |word: &&&String| {
+            (2..=longest).contains(&word.len())
+                && word.chars().all(has_its_case)
+                && !ANSWERS.iter().any(|answer| answer.eq_ignore_ascii_case(word))
+        };
+        let others: Vec<&String> =
+            self.cells.words.iter().zip(is_missing).filter(|(_, missing)| !**missing).map(|(word, _)| word).collect();
+        !others.is_empty()
+            && 2 * others.iter().filter(is_code).count() >= others.len()
+            && !self.cells.stored.iter().any(|&stored| matches!(RawCell::of(stored), RawCell::Number))
+    }
+}

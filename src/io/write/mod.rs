@@ -1,0 +1,85 @@
+//! Giving resampled rows back in the input's columns, units and class names.
+
+mod output;
+mod parquet;
+mod text;
+
+use std::{fs, path::Path};
+
+use flate2::{Compression, write::GzEncoder};
+
+use self::output::Output;
+pub use self::parquet::{parquet_file, put_parquet_column};
+use super::source::name_parts;
+use crate::{
+    Error, Result,
+    data::{Dataset, Format},
+    files::write_atomically,
+    preprocess::{Decoded, Fold, Training},
+};
+
+/// Refuses an output whose format is unknown, or that is a folder or one of the data set's own files.
+pub fn check_output(dataset: &Dataset, path: &Path) -> Result<()> {
+    let refuse = |problem: &str| Err(Error::input(format!("cannot write {}: {problem}", path.display())));
+    let real = |path: &Path| fs::canonicalize(path).ok();
+    // Folders that are not there yet are made, so `new/../input.csv` would be the input too.
+    let mut resolved = std::path::PathBuf::new();
+    for part in std::path::absolute(path).map_err(|cause| Error::writing(path, cause))?.components() {
+        if part == std::path::Component::ParentDir {
+            resolved.pop();
+        } else {
+            resolved.push(part);
+            resolved = real(&resolved).unwrap_or(resolved);
+        }
+    }
+    // Opening a pipe to compare it would block.
+    let is_input = |input| {
+        resolved.is_file() && Path::is_file(input) && same_file::is_same_file(input, &resolved).unwrap_or(false)
+    };
+    if dataset.files.iter().any(|input| is_input(input.as_path())) {
+        return refuse("it is the input; choose another name");
+    }
+    if resolved.exists() && !resolved.is_file() {
+        return refuse("it is a folder or a device; name a file");
+    }
+    if resolved.ancestors().skip(1).any(Path::is_file) {
+        return refuse("one of its folders is a file; choose another place");
+    }
+    format_of(path).map(|_| ())
+}
+
+/// Writes `rows`, which were resampled from those of `fold`, in the format that the extension names.
+/// `provenance` adds `_origin`, `_row` and `_partner`; weighted rows add `_weight`.
+pub fn write_resampled(dataset: &Dataset, fold: &Fold, rows: &Training, path: &Path, provenance: bool) -> Result<()> {
+    check_output(dataset, path)?;
+    let (format, is_gzip) = format_of(path)?;
+    let output = Output::new(dataset, Decoded::new(dataset, fold, rows)?, format, provenance);
+    write_atomically(path, |out| match format {
+        Format::Parquet => parquet::write(&output, out).map_err(std::io::Error::other),
+        _ if is_gzip => {
+            let mut packed = GzEncoder::new(out, Compression::fast());
+            text::write(&output, format, &mut packed)?;
+            packed.finish()?.flush()
+        }
+        _ => text::write(&output, format, out),
+    })
+}
+
+/// The format, and whether it is to be compressed.
+fn format_of(path: &Path) -> Result<(Format, bool)> {
+    let (_, extension, is_gzip) = name_parts(path);
+    let format = match extension.as_str() {
+        "csv" => Format::Csv,
+        "tsv" => Format::Tsv,
+        "arff" => Format::Arff,
+        "dat" => Format::Keel,
+        "parquet" if !is_gzip => Format::Parquet,
+        _ => {
+            return Err(Error::input(format!(
+                "cannot write {}: end its name in .csv, .tsv, .arff or .dat (KEEL), with or without .gz, or in .parquet",
+                path.display()
+            )));
+        }
+    };
+    Ok((format, is_gzip))
+}

@@ -1,0 +1,139 @@
+//! The table that `resample` writes, worked out a cell at a time so that it is never held in memory.
+
+use rayon::prelude::*;
+
+use crate::{
+    data::{
+        Dataset, Format,
+        column::{CellValue, Column},
+        resampled::marks,
+        roles::{ADDED_COLUMNS, Role},
+    },
+    preprocess::{Decoded, Origin},
+};
+
+/// The values that a field can hold.
+pub enum Domain<'a> {
+    Real,
+    Integer,
+    Levels(Vec<&'a str>),
+}
+
+pub struct Field<'a> {
+    pub name: &'a str,
+    pub role: Role,
+    pub domain: Domain<'a>,
+    /// The input's column, unless the field is added.
+    pub column: Option<&'a Column>,
+    content: Content,
+}
+
+#[derive(Clone, Copy)]
+enum Content {
+    /// A column of the data set, by position.
+    Input(usize),
+    Origin,
+    Row,
+    Partner,
+    Weight,
+}
+
+pub struct Output<'a> {
+    pub dataset: &'a Dataset,
+    pub fields: Vec<Field<'a>>,
+    decoded: Decoded<'a>,
+    /// The last rows, in the order that marks the file as resampled.
+    tail: Vec<usize>,
+    spells_missing_cells: bool,
+}
+
+impl<'a> Output<'a> {
+    pub fn new(dataset: &'a Dataset, decoded: Decoded<'a>, format: Format, provenance: bool) -> Self {
+        // Inherited from a parent, the input's own `_origin` would call a new row original.
+        let provenance = provenance || dataset.has_provenance();
+        let rows = decoded.rows;
+        let mut output = Self {
+            dataset,
+            fields: fields(dataset, provenance, rows.weights().is_some()),
+            decoded,
+            tail: Vec::new(),
+            spells_missing_cells: format.is_untyped() && dataset.format.is_untyped(),
+        };
+        if !provenance {
+            let originals = rows.origins().iter().filter(|origin| matches!(origin, Origin::Original(_))).count();
+            // Where every original row is kept, they come first and stay in order.
+            let movable = if originals == dataset.len() { originals..rows.len() } else { 0..rows.len() };
+            let key_of = |row| marks::row_key(output.fields.iter().map(|field| output.value(row, field)));
+            output.tail = marks::marking_order(movable, key_of);
+        }
+        output
+    }
+
+    pub fn len(&self) -> usize {
+        self.decoded.rows.len()
+    }
+
+    /// `line` counts the rows as they are written, from 0.
+    pub fn value(&self, line: usize, field: &Field<'a>) -> CellValue<'a> {
+        let row = line.checked_sub(self.len() - self.tail.len()).map_or(line, |place| self.tail[place]);
+        let origin = self.decoded.rows.origins()[row];
+        let file_row = |row: Option<u32>| {
+            row.map_or(CellValue::Missing, |row| CellValue::Number(self.dataset.file_row(row as usize) as f64))
+        };
+        match (field.content, origin) {
+            (Content::Input(column), _) => self.input_value(row, column),
+            (Content::Origin, Origin::Original(_)) => CellValue::Text("original"),
+            (Content::Origin, Origin::Synthetic { .. }) => CellValue::Text("synthetic"),
+            (Content::Row, _) => file_row(origin.row()),
+            (Content::Partner, Origin::Synthetic { partner, .. }) => file_row(partner),
+            (Content::Partner, Origin::Original(_)) => CellValue::Missing,
+            (Content::Weight, _) => CellValue::Number(self.decoded.rows.weight(row)),
+        }
+    }
+
+    fn input_value(&self, row: usize, position: usize) -> CellValue<'a> {
+        let (column, source) = (&self.dataset.columns[position], self.decoded.sources[row]);
+        let (value, inherited) = (self.decoded.value(row, position), column.values[source as usize]);
+        if value.is_nan() && !self.spells_missing_cells {
+            CellValue::Missing
+        } else if value == inherited || (value.is_nan() && inherited.is_nan()) {
+            column.cell(source)
+        } else if value.is_nan() {
+            CellValue::Text(&column.missing.usual)
+        } else if self.decoded.has_room_round(position, value) {
+            CellValue::Number(marks::marked(value))
+        } else {
+            column.meaning_of(value)
+        }
+    }
+}
+
+fn fields(dataset: &Dataset, provenance: bool, has_weights: bool) -> Vec<Field<'_>> {
+    let [origin, row, partner, weight] = ADDED_COLUMNS;
+    let field = |name, domain, content| Field { name, role: Role::Dropped, domain, column: None, content };
+    let mut added = Vec::new();
+    if provenance {
+        added.push(field(origin, Domain::Levels(vec!["original", "synthetic"]), Content::Origin));
+        added.push(field(row, Domain::Integer, Content::Row));
+        added.push(field(partner, Domain::Integer, Content::Partner));
+    }
+    if has_weights {
+        added.push(field(weight, Domain::Real, Content::Weight));
+    }
+
+    let is_integer: Vec<bool> = dataset.columns.par_iter().map(Column::is_integer).collect();
+    let mut fields = Vec::new();
+    for (position, (column, &role)) in dataset.columns.iter().zip(&dataset.roles).enumerate() {
+        let content = Content::Input(position);
+        let domain = match &column.levels {
+            Some(levels) => Domain::Levels(levels.iter().map(String::as_str).collect()),
+            None if is_integer[position] => Domain::Integer,
+            None => Domain::Real,
+        };
+        if added.iter().all(|field| field.name != column.name) {
+            fields.push(Field { name: &column.name, role, domain, column: Some(column), content });
+        }
+    }
+    fields.extend(added);
+    fields
+}

@@ -1,0 +1,217 @@
+//! A chain of samplers, fitted once and then shared by all its filters.
+
+use std::{
+    sync::{Arc, OnceLock},
+    time::Instant,
+};
+
+use xxhash_rust::xxh3::Xxh3;
+
+use super::{
+    Candidate, Conditions, Resampled, SampledRows,
+    sampler::{FittedSampler, Sampler},
+    task::EncodedFold,
+};
+use crate::{
+    Result,
+    data::Dataset,
+    error::contain_panic,
+    filters::{Filter, References, Selector},
+    memory::check_memory,
+    method::{Device, Shape},
+    numeric::Seed,
+    samplers::{Resampler, SamplerKind, generative::Stacked},
+};
+
+/// A spec's sampler: one step, or several joined by `then`. Cloning is cheap.
+#[derive(Clone)]
+pub(crate) struct SamplerChain {
+    pub steps: Arc<[Sampler]>,
+}
+
+/// A chain fitted on one fold, as far as the step that selectors act on.
+pub(crate) struct FittedChain {
+    chain: SamplerChain,
+    pivot: FittedSampler,
+    /// What `none` and every cleaner start from.
+    unselected: OnceLock<Result<Resampled>>,
+}
+
+/// How many rows a chain should lead to.
+#[derive(Default)]
+pub(crate) struct RowForecast {
+    /// At any step.
+    pub most: usize,
+    pub last: usize,
+}
+
+impl Candidate<SamplerChain> {
+    pub(super) fn seed_on(&self, fold: &EncodedFold) -> Seed {
+        fold.seed.child(&self.label)
+    }
+
+    /// Fits on all of `folds` at once.
+    pub fn fit_on(&self, folds: &[&EncodedFold], conditions: &Conditions) -> Vec<Result<FittedChain>> {
+        let folds: Vec<_> = folds.iter().map(|fold| (&fold.references, self.seed_on(fold))).collect();
+        self.method.fit_many(&folds, conditions)
+    }
+
+    /// Refuses a sampler that this build lacks, whose `counts` name no class, or whose rows would not fit in memory.
+    pub fn check(&self, dataset: &Dataset) -> Result<()> {
+        let check = || {
+            if self.method.needs_libtorch() {
+                crate::neural::libtorch()?;
+            }
+            let most = self.method.foresee_rows(dataset.classes(), &dataset.class_sizes())?.most;
+            check_memory(dataset.encoded_bytes(most) as usize, &format!("a result of {most} rows"))
+        };
+        check().map_err(|error| error.at(format!("{} on {}", self.label, dataset.name())))
+    }
+}
+
+impl SamplerChain {
+    pub fn new(steps: Vec<Sampler>) -> Self {
+        Self { steps: steps.into() }
+    }
+
+    /// Fits on each fold's training rows, with its seed.
+    fn fit_many(&self, folds: &[(&References, Seed)], conditions: &Conditions) -> Vec<Result<FittedChain>> {
+        let mut states: Vec<_> = folds.iter().map(|(fold, seed)| Ok(Resampled::new(fold.real(), *seed))).collect();
+        for (index, step) in self.steps.iter().enumerate().take(self.pivot()) {
+            let fitted = step.fit_many(&step_name(index), states, conditions).into_iter().zip(folds);
+            states = fitted.map(|(fitted, (fold, _))| fitted?.draw(step.selector.as_ref(), fold, conditions)).collect();
+        }
+        let fitted = self.steps[self.pivot()].fit_many(&step_name(self.pivot()), states, conditions);
+        let whole = |pivot: Result<FittedSampler>| {
+            Ok(FittedChain { chain: self.clone(), pivot: pivot?, unselected: OnceLock::new() })
+        };
+        fitted.into_iter().map(whole).collect()
+    }
+
+    /// Fits on one fold and applies `filter`.
+    pub fn resample(
+        &self,
+        filter: &Filter,
+        fold: &References,
+        seed: Seed,
+        conditions: &Conditions,
+    ) -> Result<Resampled> {
+        self.fit_many(&[(fold, seed)], conditions).remove(0)?.filtered(filter, fold, conditions)
+    }
+
+    pub fn runs_outside_program(&self) -> bool {
+        self.resamplers().any(|step| step.outside_program().is_some())
+    }
+
+    /// The first step that makes random rows and has no selector of its own.
+    fn selectable(&self) -> Option<usize> {
+        self.steps.iter().position(|step| match &step.kind {
+            _ if step.selector.is_some() => false,
+            SamplerKind::Over(sampler, _) => sampler.is_random(),
+            kind => matches!(kind, SamplerKind::Stacked(..)),
+        })
+    }
+
+    fn pivot(&self) -> usize {
+        self.selectable().unwrap_or(self.steps.len() - 1)
+    }
+
+    fn kinds(&self) -> impl Iterator<Item = &SamplerKind> {
+        self.steps.iter().map(|step| &step.kind)
+    }
+
+    pub fn resamplers(&self) -> impl Iterator<Item = &dyn Resampler> {
+        self.kinds().filter_map(|kind| if let SamplerKind::Other(other) = kind { Some(&**other) } else { None })
+    }
+
+    pub fn networks(&self) -> impl Iterator<Item = &Stacked> {
+        self.kinds().filter_map(|kind| if let SamplerKind::Stacked(stacked, _) = kind { Some(stacked) } else { None })
+    }
+
+    pub fn selects(&self) -> bool {
+        self.steps.iter().any(|step| step.selector.is_some())
+    }
+
+    pub fn gives_weights(&self) -> bool {
+        self.resamplers().any(|sampler| sampler.gives_weights())
+    }
+
+    pub fn needs_libtorch(&self) -> bool {
+        let needs_it = |kind: &SamplerKind| matches!(kind, SamplerKind::Over(sampler, _) if sampler.needs_libtorch());
+        self.networks().next().is_some() || self.kinds().any(needs_it)
+    }
+
+    /// Why `filter` cannot follow it, if it cannot.
+    pub fn unsuited_to_filter(&self, filter: &Filter) -> Option<&'static str> {
+        let reason = if self.selects() { "it already selects" } else { "it makes no random rows to select from" };
+        (matches!(filter, Filter::Selector(_)) && self.selectable().is_none()).then_some(reason)
+    }
+
+    /// Why it cannot work on such a data set, if it cannot.
+    pub fn unsuited_to(&self, shape: Shape) -> Option<String> {
+        self.kinds().find_map(|kind| if let SamplerKind::Over(over, _) = kind { over.unsuited_to(shape) } else { None })
+    }
+
+    /// Checks `counts` against the class names, and foresees the numbers of rows.
+    pub fn foresee_rows(&self, classes: &[String], sizes: &[usize]) -> Result<RowForecast> {
+        let (mut sizes, mut most) = (sizes.to_vec(), sizes.iter().sum::<usize>());
+        for kind in self.kinds() {
+            sizes = match kind {
+                SamplerKind::Over(_, growth) | SamplerKind::Stacked(_, growth) => {
+                    growth.amount.check(classes).map(|()| growth.amount.grown(classes, &sizes))?
+                }
+                SamplerKind::Under(_, amount) => amount.check(classes).map(|()| amount.shrunk(classes, &sizes))?,
+                SamplerKind::Other(_) => sizes,
+            };
+            most = most.max(sizes.iter().sum());
+        }
+        Ok(RowForecast { most, last: sizes.iter().sum() })
+    }
+}
+
+impl FittedChain {
+    /// The rows that a classifier gets under `filter`.
+    pub fn filtered(&self, filter: &Filter, fold: &References, conditions: &Conditions) -> Result<Resampled> {
+        if let Filter::Selector(selector) = filter {
+            return self.finish(Some(selector), fold, conditions);
+        }
+        let mut state = self.unselected.get_or_init(|| self.finish(None, fold, conditions)).clone()?;
+        if let Filter::Cleaner(cleaner) = filter {
+            let (mut context, started) = (state.stage("cleaner", conditions), Instant::now());
+            state.rows = contain_panic(|| cleaner.resample(&state.rows, &mut context))?;
+            state.context.absorb(&context);
+            state.filter_seconds += started.elapsed().as_secs_f64();
+        }
+        Ok(state)
+    }
+
+    /// A hash of what it makes, if an outside program has a part in that. Only the CPU can be counted on to make the
+    /// same rows again.
+    pub fn outside_rows(&self, label: &str, fold: &References, conditions: &Conditions) -> Result<Option<SampledRows>> {
+        if !self.chain.runs_outside_program() || conditions.device != Device::Cpu {
+            return Ok(None);
+        }
+        let rows = self.filtered(&Filter::None, fold, conditions)?.rows;
+        let mut hasher = Xxh3::new();
+        for index in 0..rows.len() {
+            hasher.update(bytemuck::cast_slice(rows.row(index)));
+        }
+        hasher.update(bytemuck::cast_slice(rows.labels()));
+        hasher.update(bytemuck::cast_slice(rows.weights().unwrap_or_default()));
+        Ok(Some(SampledRows { sampler: label.to_owned(), hash: hasher.digest() }))
+    }
+
+    fn finish(&self, selector: Option<&Selector>, fold: &References, conditions: &Conditions) -> Result<Resampled> {
+        let (steps, pivot) = (&self.chain.steps, self.chain.pivot());
+        let mut state = self.pivot.draw(selector.or(steps[pivot].selector.as_ref()), fold, conditions)?;
+        for (index, step) in steps.iter().enumerate().skip(pivot + 1) {
+            let fitted = step.fit_many(&step_name(index), vec![Ok(state)], conditions).remove(0)?;
+            state = fitted.draw(step.selector.as_ref(), fold, conditions)?;
+        }
+        Ok(state)
+    }
+}
+
+fn step_name(index: usize) -> String {
+    format!("step {index}")
+}

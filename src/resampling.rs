@@ -1,0 +1,114 @@
+//! One sampler on all the rows of a data set, outside any sweep.
+
+use ndarray::{Array2, ArrayView2};
+
+use crate::{
+    DeviceChoice, Error, Registry, Result,
+    data::{Dataset, Table},
+    filters::{Filter, References},
+    numeric::Seed,
+    pipeline::{Candidate, Conditions, Resampled, SamplerChain},
+    preprocess::{Decoded, Fold, Origin, Scale},
+    spec::{single_filter, single_sampler},
+    split::Split,
+};
+
+/// A sampler and a filter, ready to resample an array or a data set.
+///
+/// Resample training rows only: rows that are resampled before they are split leak into each other's test sets.
+pub struct Resampling {
+    sampler: Candidate<SamplerChain>,
+    filter: Candidate<Filter>,
+    /// Every random choice follows from it. The default is 0.
+    pub seed: u64,
+    /// How features are scaled while the sampler works. The rows come back in their own units.
+    pub scale: Scale,
+    /// Where networks are trained. For one data set, `Auto` is the CPU.
+    pub device: DeviceChoice,
+}
+
+/// Resampled rows, with labels of the caller's own type.
+#[derive(Debug, Clone)]
+pub struct ResampledRows<L> {
+    /// The features, in the input's units. Original rows are unchanged.
+    pub x: Array2<f64>,
+    /// Each row's class.
+    pub labels: Vec<L>,
+    /// Each row's weight, if the sampler gives weights.
+    pub weights: Option<Vec<f64>>,
+    /// Where each row came from.
+    pub origins: Vec<Origin>,
+    /// What the methods have to say, fallbacks included.
+    pub notes: Vec<String>,
+}
+
+/// A resampled data set.
+#[derive(Debug, Clone)]
+pub struct ResampledTable {
+    /// Every column of the data set, in its own units. Whole-number columns are rounded in new rows.
+    pub table: Table,
+    /// Each row's weight, if the sampler gives weights.
+    pub weights: Option<Vec<f64>>,
+    /// Where each row came from.
+    pub origins: Vec<Origin>,
+    /// What the methods have to say, fallbacks included.
+    pub notes: Vec<String>,
+}
+
+impl Resampling {
+    /// `sampler` is a spec entry, such as `smote` or `smote: {k: 3}`.
+    pub fn new(sampler: &str) -> Result<Self> {
+        Self::with_filter(sampler, "none", &Registry::default())
+    }
+
+    /// `sampler` and `filter` are spec entries that name methods in `registry`.
+    pub fn with_filter(sampler: &str, filter: &str, registry: &Registry) -> Result<Self> {
+        let (sampler, filter) = (single_sampler(sampler, registry)?, single_filter(filter, registry)?);
+        if let Some(reason) = sampler.method.unsuited_to_filter(&filter.method) {
+            return Err(Error::input(format!("{} cannot take the filter {}: {reason}", sampler.label, filter.label)));
+        }
+        Ok(Self { sampler, filter, seed: 0, scale: Scale::Standard, device: DeviceChoice::Auto })
+    }
+
+    /// Resamples the rows of `x`, in which NaN is a missing value. It uses the current rayon thread pool.
+    pub fn apply<L: Clone + ToString>(&self, x: ArrayView2<f64>, labels: &[L]) -> Result<ResampledRows<L>> {
+        let dataset = Dataset::from_arrays("the array", x, labels)?;
+        let (Resampled { rows, context, .. }, fold) = self.resample(&dataset)?;
+        let mut example_of = vec![0; dataset.classes().len()];
+        for (row, &class) in dataset.labels().iter().enumerate() {
+            example_of[class] = row;
+        }
+        Ok(ResampledRows {
+            x: Decoded::new(&dataset, &fold, &rows)?.unrounded().features(),
+            labels: rows.labels().iter().map(|&class| labels[example_of[class]].clone()).collect(),
+            weights: rows.weights().map(<[f64]>::to_vec),
+            origins: rows.origins().to_vec(),
+            notes: context.notes().to_vec(),
+        })
+    }
+
+    /// Resamples a data set, whose columns may be of any type. It uses the current rayon thread pool.
+    pub fn apply_to(&self, dataset: &Dataset) -> Result<ResampledTable> {
+        let (Resampled { rows, context, .. }, fold) = self.resample(dataset)?;
+        Ok(ResampledTable {
+            table: Decoded::new(dataset, &fold, &rows)?.table(),
+            weights: rows.weights().map(<[f64]>::to_vec),
+            origins: rows.origins().to_vec(),
+            notes: context.notes().to_vec(),
+        })
+    }
+
+    pub(crate) fn resample(&self, dataset: &Dataset) -> Result<(Resampled, Fold)> {
+        let Candidate { label, method: sampler, .. } = &self.sampler;
+        self.sampler.check(dataset)?;
+        if let Some(reason) = sampler.unsuited_to(dataset.shape()) {
+            return Err(Error::input(format!("{label} cannot resample {}: {reason}", dataset.name())));
+        }
+        let device = if self.device == DeviceChoice::Auto { None } else { self.device.cards()?.first().copied() };
+        let conditions = Conditions { device: device.unwrap_or_default(), ..Conditions::default() };
+        let fold = Fold::new(dataset, &Split::whole(dataset), self.scale)?;
+        let resampled =
+            sampler.resample(&self.filter.method, &References::new(&fold.training), Seed(self.seed), &conditions);
+        Ok((resampled.map_err(|error| error.at(label))?, fold))
+    }
+}

@@ -1,0 +1,9 @@
+//! Dividing a data set's rows into training, validation and test sides.
+
+mod record;
+mod splitter;
+mod stratify;
+
+pub(crate) use record::SplitRecord;
+pub(crate) use splitter::{Protocol, Split, Splitter};
+pub(crate) use stratify::Units;

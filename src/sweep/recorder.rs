@@ -1,0 +1,203 @@
+//! The second half of a cell: scoring a fitted pipeline on the test rows, and storing the outcome.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex, OnceLock, PoisonError, atomic::Ordering},
+    time::Instant,
+};
+
+use super::{
+    Outcome, Plan, PlannedPipeline, StoredPredictions,
+    diagnostics::Projection,
+    folds::LazyFold,
+    jobs::Job,
+    outcome::{Blob, CellId, SAME_SCORE, Scores},
+    plan::method_names,
+    store::Writer,
+};
+use crate::{
+    Error, Result,
+    error::contain_panic,
+    method::Device,
+    metrics::{Metric, Prediction},
+    pipeline::{Conditions, Executor, FitListener, FitRequest, FittedPipeline, Resampled, fit_all},
+};
+
+/// What every job of a run shares.
+pub(super) struct Runner<'r, 'a> {
+    pub plan: &'a Plan<'a>,
+    pub conditions: Conditions,
+    pub writer: &'r Writer,
+    /// Called with a finished cell's forecast seconds, and whether it failed.
+    pub on_cell: &'r (dyn Fn(f64, bool) + Sync),
+    /// The error that stopped the run, such as a full disk.
+    pub fatal: OnceLock<Error>,
+}
+
+impl<'r, 'a: 'r> Runner<'r, 'a> {
+    /// Fits the job's pipelines, with a recorder for each fold to hear of them.
+    pub fn start(&'r self, job: Job<'a>, device: Device, executor: &dyn Executor<'r>) {
+        if self.is_stopping() {
+            return;
+        }
+        let seconds_per_cell = job.seconds_per_cell();
+        let mut requests = Vec::new();
+        for work in job.folds {
+            let pipelines = work.pipelines.iter().map(|planned| self.plan.pipeline(job.dataset, planned)).collect();
+            let recorder = Recorder {
+                runner: self,
+                fold: work.fold,
+                pipelines: work.pipelines,
+                device,
+                seconds_per_cell,
+                diagnostics: Mutex::default(),
+            };
+            match recorder.fold.task() {
+                Ok(task) => {
+                    let schema = self.plan.schemas[job.dataset].clone();
+                    requests.push(FitRequest { task, schema, pipelines, listener: Arc::new(recorder) });
+                }
+                Err(error) => {
+                    (0..recorder.pipelines.len()).for_each(|position| recorder.failed(position, error.clone()))
+                }
+            }
+        }
+        fit_all(requests, &Conditions { device, ..self.conditions.clone() }, executor);
+    }
+
+    fn is_stopping(&self) -> bool {
+        self.conditions.stop.load(Ordering::Relaxed)
+    }
+
+    /// A write that fails stops the run, and is not the cell's failure.
+    fn abort(&self, error: Error) -> Error {
+        self.fatal.get_or_init(|| error);
+        self.conditions.stop.store(true, Ordering::Relaxed);
+        Error::Interrupted
+    }
+}
+
+/// Scores and stores the cells of one sampler on one fold.
+struct Recorder<'r, 'a> {
+    runner: &'r Runner<'r, 'a>,
+    fold: Arc<LazyFold<'a>>,
+    pipelines: Vec<&'a PlannedPipeline>,
+    device: Device,
+    seconds_per_cell: f64,
+    /// What has been stored for the report's figures, by the sampler and filter that made the rows.
+    diagnostics: Mutex<HashMap<String, Blob>>,
+}
+
+impl FitListener for Recorder<'_, '_> {
+    fn fitted(&self, resampled: &Resampled, pipelines: Vec<(usize, FittedPipeline)>) {
+        let model = &pipelines[0].1.model;
+        let deadline = self.runner.conditions.deadline(resampled.seconds() + model.fit_seconds);
+        let outputs = self.fold.test_rows().and_then(|test| {
+            let started = Instant::now();
+            Ok((model.outputs(test.x.view(), &deadline)?, started.elapsed().as_secs_f64()))
+        });
+        for (position, fitted) in &pipelines {
+            let outcome = contain_panic(|| {
+                let (outputs, predict_seconds) = outputs.as_ref().map_err(Clone::clone)?;
+                let mut notes = fitted.notes.clone();
+                if outputs.are_all_alike() {
+                    notes.insert(notes.len() - fitted.tuning.notes.len(), SAME_SCORE.to_owned());
+                }
+                let outcome = self.score(fitted, &fitted.decision.apply(outputs), notes, resampled)?;
+                Ok(Outcome { predict_seconds: *predict_seconds, ..outcome })
+            });
+            self.store(*position, outcome);
+        }
+    }
+
+    fn failed(&self, position: usize, error: Error) {
+        self.store(position, Err(error));
+    }
+}
+
+impl Recorder<'_, '_> {
+    fn score(
+        &self,
+        fitted: &FittedPipeline,
+        prediction: &Prediction,
+        mut notes: Vec<String>,
+        resampled: &Resampled,
+    ) -> Result<Outcome> {
+        let labels = &self.fold.test_rows()?.labels;
+        let file_rows = self.fold.split()?.test.iter().map(|&row| self.fold.data().file_row(row as usize));
+        let metrics = Scores::of(prediction, labels);
+        if metrics.get(Metric::GMean).is_none() {
+            notes.push("the test rows hold one class, so most metrics are undefined".into());
+        }
+        Ok(Outcome {
+            fallback: resampled.context.fallbacks().join("; "),
+            note: notes.join("; "),
+            metrics,
+            recalls: prediction.confusion(labels).recalls(),
+            rows_asked: Some(resampled.asked),
+            rows_made: Some(resampled.made),
+            train_rows: Some(resampled.rows.len()),
+            silhouette: resampled.quality.map(|quality| quality.silhouette),
+            mmd: resampled.quality.map(|quality| quality.mmd),
+            threshold: fitted.threshold(),
+            tuned: fitted.tuned().join("; "),
+            inner_score: fitted.tuning.inner_score,
+            sample_seconds: resampled.sample_seconds,
+            filter_seconds: resampled.filter_seconds,
+            fit_seconds: fitted.model.fit_seconds,
+            tune_seconds: fitted.tuning.seconds,
+            predictions: Some(self.keep(&StoredPredictions::encode(file_rows, labels, prediction))?),
+            diagnostics: self.diagnostics(resampled)?,
+            sampled_rows: resampled.outside_rows.clone(),
+            ..Outcome::default()
+        })
+    }
+
+    /// Only the first fold has them. The classifiers that train on one resampled set share them.
+    fn diagnostics(&self, resampled: &Resampled) -> Result<Option<Blob>> {
+        if self.fold.repeat > 0 || self.fold.fold > 0 {
+            return Ok(None);
+        }
+        let mut stored = self.diagnostics.lock().unwrap_or_else(PoisonError::into_inner);
+        if !stored.contains_key(&resampled.made_by) {
+            let task = self.fold.task()?;
+            let training = &task.encoded()?.fold.training;
+            let diagnostics = self.fold.projection.get_or_init(|| Projection::new(training)).diagnose(resampled);
+            let blob = self.keep(&serde_json::to_vec(&diagnostics).map_err(Error::failed)?)?;
+            stored.insert(resampled.made_by.clone(), blob);
+        }
+        Ok(stored.get(&resampled.made_by).copied())
+    }
+
+    fn keep(&self, bytes: &[u8]) -> Result<Blob> {
+        self.runner.writer.blob(bytes).map_err(|error| self.runner.abort(error))
+    }
+
+    fn store(&self, position: usize, outcome: Result<Outcome>) {
+        let mut outcome = match outcome {
+            Ok(outcome) => outcome,
+            // A signal can reach an outside program before it reaches us.
+            Err(_) if self.runner.is_stopping() => return,
+            Err(error) => Outcome { failed: true, note: error.to_string(), ..Outcome::default() },
+        };
+        outcome.device = self.device.to_string();
+        let LazyFold { dataset, repeat, fold, .. } = *self.fold;
+        let (planned, failed) = (self.pipelines[position], outcome.failed);
+        let pipeline = self.runner.plan.pipeline(dataset, planned);
+        tracing::debug!(
+            dataset = self.fold.data().name(),
+            sampler = pipeline.sampler.label,
+            filter = pipeline.filter.label,
+            classifier = pipeline.classifier.label,
+            repeat,
+            fold,
+            failed,
+            note = outcome.note,
+            "cell"
+        );
+        match self.runner.writer.record(CellId { key: planned.key, repeat, fold }, outcome, method_names(&pipeline)) {
+            Ok(()) => (self.runner.on_cell)(self.seconds_per_cell, failed),
+            Err(error) => drop(self.runner.abort(error)),
+        }
+    }
+}
