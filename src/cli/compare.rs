@@ -45,7 +45,7 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub fn execute(self, registry: &Registry) -> Result<()> {
+    pub(super) fn execute(self, registry: &Registry) -> Result<()> {
         if let Some(objection) = self.metric.objection_as_aim() {
             return Err(Error::input(format!("{objection}. Precision and recall are shown beside each threshold")));
         }

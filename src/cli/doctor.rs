@@ -20,7 +20,7 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<()> {
+    pub(super) fn execute(self) -> Result<()> {
         let mut problems = 0;
         let mut report = |topic: &str, finding: Result<String>| {
             problems += usize::from(finding.is_err());

@@ -14,7 +14,7 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<()> {
+    pub(super) fn execute(self) -> Result<()> {
         let run = Run::open(&self.folder)?;
         let name = Path::new(&run.manifest.name).file_name().unwrap_or("run".as_ref());
         let to = self.to.unwrap_or_else(|| Path::new("notebooks-export").join(name));

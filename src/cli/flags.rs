@@ -31,7 +31,7 @@ pub(super) struct SpecFlags {
 }
 
 impl SpecFlags {
-    pub fn read(&self, registry: &Registry) -> Result<(Spec, PathBuf)> {
+    pub(super) fn read(&self, registry: &Registry) -> Result<(Spec, PathBuf)> {
         let extension = self.spec.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         if ["csv", "tsv", "dat", "arff", "parquet", "xlsx", "gz"].contains(&extension.as_str()) {
             let file = for_shell(&self.spec);
@@ -54,7 +54,7 @@ pub(super) struct BuildFlags {
 }
 
 impl BuildFlags {
-    pub fn choice(&self) -> OtherBuilds {
+    pub(super) fn choice(&self) -> OtherBuilds {
         match (self.keep_other_builds, self.recompute_other_builds) {
             (true, _) => OtherBuilds::Keep,
             (_, true) => OtherBuilds::Recompute,
@@ -74,12 +74,12 @@ pub(super) struct MachineFlags {
 }
 
 impl MachineFlags {
-    pub fn threads(&self) -> Option<usize> {
+    pub(super) fn threads(&self) -> Option<usize> {
         self.jobs.map(NonZeroUsize::get)
     }
 
     /// Options for a sweep that shows its progress and stops on a signal.
-    pub fn run_options(&self, builds: &BuildFlags) -> Result<RunOptions> {
+    pub(super) fn run_options(&self, builds: &BuildFlags) -> Result<RunOptions> {
         Ok(RunOptions {
             threads: self.threads(),
             device: self.device.clone(),
@@ -155,7 +155,7 @@ fn value_of(key: &DataKey, texts: &[String]) -> Result<Value> {
 }
 
 impl DataFlags {
-    pub fn source(&self) -> Source {
+    pub(super) fn source(&self) -> Source {
         let is_shipped = |name: &&str| !self.file.exists() && shipped().iter().any(|set| set.name == *name);
         self.file
             .to_str()
@@ -163,7 +163,7 @@ impl DataFlags {
             .map_or_else(|| Source::Path(self.file.clone()), |name| Source::Shipped(name.into()))
     }
 
-    pub fn options(&self) -> Result<DatasetOptions> {
+    pub(super) fn options(&self) -> Result<DatasetOptions> {
         if self.file.extension().is_some_and(|extension| extension == "yaml" || extension == "yml") {
             let file = for_shell(&self.file);
             return Err(Error::input(format!("{file} is a spec, not a data file; try `evenkeel run {file}`")));
@@ -179,20 +179,20 @@ impl DataFlags {
         self.keys.0.iter().any(|(key, _)| key.name == name)
     }
 
-    pub fn has_groups(&self) -> bool {
+    pub(super) fn has_groups(&self) -> bool {
         self.has("group")
     }
 
-    pub fn has_its_own_split(&self) -> bool {
+    pub(super) fn has_its_own_split(&self) -> bool {
         self.has("test") || self.has("fold")
     }
 
-    pub fn load(&self, seed: u64) -> Result<Dataset> {
+    pub(super) fn load(&self, seed: u64) -> Result<Dataset> {
         crate::io::load(&self.source(), &self.options()?, Seed(seed))
     }
 
     /// The file's own rows, with no test rows joined to them.
-    pub fn load_for_sampling(&self, seed: u64) -> Result<Dataset> {
+    pub(super) fn load_for_sampling(&self, seed: u64) -> Result<Dataset> {
         if self.has("test") {
             return Err(Error::input("test rows must not be resampled; remove --test"));
         }

@@ -11,7 +11,7 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<()> {
+    pub(super) fn execute(self) -> Result<()> {
         let dataset = self.data.load(0)?;
         let summary = dataset.summary();
         if self.json {

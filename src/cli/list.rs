@@ -13,7 +13,7 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub fn execute(self, registry: &Registry) -> Result<()> {
+    pub(super) fn execute(self, registry: &Registry) -> Result<()> {
         let Some(name) = self.name else {
             return print(if self.markdown { reference_page(registry) } else { overview(registry) });
         };

@@ -20,7 +20,7 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub fn execute(self, registry: &Registry) -> Result<()> {
+    pub(super) fn execute(self, registry: &Registry) -> Result<()> {
         let (spec, folder) = self.spec.read(registry)?;
         let plan = Plan::new(&spec)?;
         let Resumption { run, undecided, .. } = Resumption::new(&plan, &folder, self.builds.choice())?;

@@ -18,7 +18,7 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<()> {
+    pub(super) fn execute(self) -> Result<()> {
         finish(&Run::open(&self.folder)?, self.jobs.map(NonZeroUsize::get))
     }
 }

@@ -45,7 +45,7 @@ fn scales() -> impl TypedValueParser<Value = Scale> {
 }
 
 impl Args {
-    pub fn execute(self, registry: &Registry) -> Result<()> {
+    pub(super) fn execute(self, registry: &Registry) -> Result<()> {
         let mut resampling = Resampling::with_filter(&self.sampler, &self.filter, registry)?;
         (resampling.seed, resampling.scale, resampling.device) = (self.seed, self.scale, self.machine.device.clone());
         thread_pool(self.machine.threads())?.install(|| {

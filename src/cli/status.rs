@@ -16,7 +16,7 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub fn execute(self) -> Result<()> {
+    pub(super) fn execute(self) -> Result<()> {
         let run = Run::open(&self.folder)?;
         if self.json {
             return print(serde_json::json!(run.counts()));

@@ -28,7 +28,7 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub fn execute(self, registry: &Registry) -> Result<()> {
+    pub(super) fn execute(self, registry: &Registry) -> Result<()> {
         let ((spec, folder), cluster) = (self.spec.read(registry)?, Cluster::from_file(&self.slurm)?);
         let plan = Plan::new(&spec)?;
         plan.log_findings();

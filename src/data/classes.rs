@@ -17,7 +17,7 @@ pub(crate) struct Classes {
 
 impl Classes {
     /// The classes of rows that hold the given positions in `words`, in natural order.
-    pub fn new(words: &[String], rows: Vec<usize>, renames: &BTreeMap<String, String>) -> Result<Self> {
+    pub(crate) fn new(words: &[String], rows: Vec<usize>, renames: &BTreeMap<String, String>) -> Result<Self> {
         let mut classes = Self { names: words.to_vec(), labels: rows };
         classes.tidy();
         let renamed = renames.iter().map(|(old, new)| Ok((classes.find(old, "labels")?, new.trim().to_owned())));
@@ -28,7 +28,7 @@ impl Classes {
         Ok(classes)
     }
 
-    pub fn sizes(&self) -> Vec<usize> {
+    pub(crate) fn sizes(&self) -> Vec<usize> {
         let mut sizes = vec![0; self.names.len()];
         self.labels.iter().for_each(|&label| sizes[label] += 1);
         sizes
@@ -55,7 +55,7 @@ impl Classes {
     }
 
     /// Why these cannot be classes, if they cannot.
-    pub fn objection(&self) -> Option<String> {
+    pub(crate) fn objection(&self) -> Option<String> {
         let (count, rows) = (self.names.len(), self.labels.len());
         let numbers: Option<Vec<f64>> = self.names.iter().map(|name| finite_number(&name.replace(',', "."))).collect();
         let is_crowded = |rows_per_class| count > MAX_CLASSES || (count > 20 && count * rows_per_class > rows);
@@ -72,7 +72,7 @@ impl Classes {
     }
 
     /// Refuses classes that only the rows from `first_test` on have.
-    pub fn check_test_classes(&self, first_test: usize) -> Result<()> {
+    pub(crate) fn check_test_classes(&self, first_test: usize) -> Result<()> {
         let mut is_trained = vec![false; self.names.len()];
         self.labels[..first_test].iter().for_each(|&label| is_trained[label] = true);
         let having = |wanted| self.names.iter().zip(&is_trained).filter(move |c| *c.1 == wanted).map(|c| c.0);
@@ -93,7 +93,7 @@ impl Classes {
     }
 
     /// Keeps a seeded draw of the given number of rows of each named class. Returns whether each row stays.
-    pub fn thin(&mut self, keep: &BTreeMap<String, usize>, seed: Seed) -> Result<Vec<bool>> {
+    pub(crate) fn thin(&mut self, keep: &BTreeMap<String, usize>, seed: Seed) -> Result<Vec<bool>> {
         let mut stays = vec![true; self.labels.len()];
         for (name, &count) in keep {
             let class = self.find(name, "keep")?;
@@ -114,7 +114,7 @@ impl Classes {
     }
 
     /// Makes the named class, or else the rarer of two, label 1 of two.
-    pub fn choose_positive(&mut self, name: Option<&str>) -> Result<()> {
+    pub(crate) fn choose_positive(&mut self, name: Option<&str>) -> Result<()> {
         let positive = match (name, self.sizes().as_slice()) {
             (Some(name), _) => self.find(name, "positive")?,
             (None, [first, second]) => usize::from(second <= first),

@@ -37,7 +37,7 @@ pub(crate) enum Padding {
 
 impl Padding {
     #[inline]
-    pub fn observe(&mut self, number: &str) {
+    pub(crate) fn observe(&mut self, number: &str) {
         if number.ends_with('0') {
             let decimals = number.bytes().rev().take_while(u8::is_ascii_digit).count();
             if number[..number.len() - decimals].ends_with(['.', ',']) {
@@ -46,7 +46,7 @@ impl Padding {
         }
     }
 
-    pub fn joined(self, other: Self) -> Self {
+    pub(crate) fn joined(self, other: Self) -> Self {
         match (self, other) {
             (Self::None, only) | (only, Self::None) => only,
             _ if self == other => self,
@@ -55,7 +55,7 @@ impl Padding {
     }
 
     /// Appends `value`, padded likewise.
-    pub fn push_number(self, text: &mut String, value: f64) {
+    pub(crate) fn push_number(self, text: &mut String, value: f64) {
         let start = text.len();
         push_number(text, value);
         if let Self::Decimals(wanted) = self
@@ -79,13 +79,13 @@ pub(crate) struct MissingSpellings {
 }
 
 impl MissingSpellings {
-    pub fn of(&self, row: u32) -> &str {
+    pub(crate) fn of(&self, row: u32) -> &str {
         self.others.binary_search_by_key(&row, |(row, _)| *row).map_or(&self.usual, |found| &self.others[found].1)
     }
 }
 
 impl Column {
-    pub fn numeric(name: String, values: Vec<f64>) -> Self {
+    pub(crate) fn numeric(name: String, values: Vec<f64>) -> Self {
         Self {
             name,
             values,
@@ -97,25 +97,25 @@ impl Column {
         }
     }
 
-    pub fn levels(&self) -> &[String] {
+    pub(crate) fn levels(&self) -> &[String] {
         self.levels.as_deref().unwrap_or_default()
     }
 
     /// The values that are not missing.
-    pub fn present(&self) -> impl Iterator<Item = f64> + '_ {
+    pub(crate) fn present(&self) -> impl Iterator<Item = f64> + '_ {
         self.values.iter().copied().filter(|value| !value.is_nan())
     }
 
-    pub fn missing_count(&self) -> usize {
+    pub(crate) fn missing_count(&self) -> usize {
         self.values.iter().filter(|value| value.is_nan()).count()
     }
 
-    pub fn is_integer(&self) -> bool {
+    pub(crate) fn is_integer(&self) -> bool {
         self.levels.is_none() && self.present().all(is_whole)
     }
 
     /// A column of the categories in `cells`.
-    pub fn nominal<S: AsRef<str>>(name: String, cells: impl IntoIterator<Item = Option<S>>) -> Self {
+    pub(crate) fn nominal<S: AsRef<str>>(name: String, cells: impl IntoIterator<Item = Option<S>>) -> Self {
         let (mut words, mut positions) = (Vec::<String>::new(), HashMap::new());
         let mut position_of = |word: &str| {
             positions.get(word).copied().unwrap_or_else(|| {
@@ -136,7 +136,7 @@ impl Column {
     }
 
     /// A cell, as its file spelled it.
-    pub fn cell(&self, row: u32) -> CellValue<'_> {
+    pub(crate) fn cell(&self, row: u32) -> CellValue<'_> {
         match (self.values[row as usize], self.spelling(row)) {
             (value, _) if value.is_nan() => CellValue::Text(self.missing.of(row)),
             (_, Some(spelling)) => CellValue::Text(spelling),
@@ -145,7 +145,7 @@ impl Column {
     }
 
     /// What one of this column's stored values stands for.
-    pub fn meaning_of(&self, value: f64) -> CellValue<'_> {
+    pub(crate) fn meaning_of(&self, value: f64) -> CellValue<'_> {
         match &self.levels {
             _ if value.is_nan() => CellValue::Missing,
             Some(levels) => CellValue::Text(&levels[value as usize]),
@@ -153,7 +153,7 @@ impl Column {
         }
     }
 
-    pub fn spelling(&self, row: u32) -> Option<&str> {
+    pub(crate) fn spelling(&self, row: u32) -> Option<&str> {
         let found = self.spellings.binary_search_by_key(&row, |(row, _)| *row).ok()?;
         Some(&self.spellings[found].1)
     }

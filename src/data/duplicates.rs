@@ -17,7 +17,7 @@ pub(crate) struct Repeats {
 }
 
 impl Repeats {
-    pub fn find(dataset: &Dataset) -> Self {
+    pub(crate) fn find(dataset: &Dataset) -> Self {
         let features: Vec<&Column> = dataset.features().collect();
         let digests = digests(&features, dataset.len());
         let mut sorted: Vec<(u64, u32)> = digests.iter().copied().zip(0..).collect();
@@ -41,7 +41,7 @@ impl Repeats {
     }
 
     /// Which rule applied, if any row is repeated.
-    pub fn describe(&self, rule: Duplicates) -> Option<String> {
+    pub(crate) fn describe(&self, rule: Duplicates) -> Option<String> {
         let applied = match (&self.first_copy, rule) {
             _ if self.count == 0 => return None,
             (Some(_), _) => "copies stay on one side of every split",

@@ -14,7 +14,7 @@ pub(crate) enum Format {
 }
 
 impl Format {
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Csv => "CSV",
             Self::Tsv => "TSV",
@@ -29,12 +29,12 @@ impl Format {
     }
 
     /// Whether it has no mark of its own for a missing cell, so that people choose one.
-    pub fn is_untyped(self) -> bool {
+    pub(crate) fn is_untyped(self) -> bool {
         matches!(self, Self::Csv | Self::Tsv | Self::Spaces | Self::Xlsx)
     }
 
     /// What the place of a row is called.
-    pub fn unit(self) -> &'static str {
+    pub(crate) fn unit(self) -> &'static str {
         if matches!(self, Self::Parquet | Self::Xlsx | Self::Memory) { "row" } else { "line" }
     }
 }

@@ -10,7 +10,7 @@ use crate::{Error, error::unknown, method::ParameterValue};
 
 /// Where a data set comes from.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Source {
+pub(crate) enum Source {
     /// One of the sets inside the program, by name.
     Shipped(String),
     /// A file. One of a family of KEEL partitions stands for the whole family.
@@ -55,7 +55,7 @@ impl DatasetOptions {
 
 /// The words and numbers that the user says mark a missing cell.
 #[derive(Debug, Default, Clone)]
-pub struct MissingWords {
+pub(crate) struct MissingWords {
     pub listed: Vec<String>,
     /// Whether these take the place of the usual words.
     pub only: bool,
@@ -79,7 +79,7 @@ impl MissingWords {
 
 /// The defaults that keep scores honest and new rows plausible. Each can be turned off, as to reproduce a paper.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Safeguards {
+pub(crate) struct Safeguards {
     pub duplicates: Duplicates,
     pub indicate_missing: bool,
     pub join_dummies: bool,
@@ -101,7 +101,7 @@ impl Default for Safeguards {
 
 /// Whether rows with equal features may fall on both sides of a split.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Duplicates {
+pub(crate) enum Duplicates {
     /// They stay together, unless the columns have so few values that rows repeat by chance.
     Auto,
     Together,
@@ -137,7 +137,7 @@ pub(crate) enum KeyKind {
 
 impl DataKey {
     /// Sets this key in `options`, or says what its value should be.
-    pub fn set(&self, options: &mut DatasetOptions, value: &Value) -> Result<(), String> {
+    pub(crate) fn set(&self, options: &mut DatasetOptions, value: &Value) -> Result<(), String> {
         let expected = match self.kind {
             KeyKind::Text => "a single value; quote text that holds `: `".to_owned(),
             KeyKind::Texts => "a list, such as [a, b]".to_owned(),

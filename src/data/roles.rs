@@ -15,11 +15,11 @@ pub(crate) enum Role {
 }
 
 impl Role {
-    pub fn is_feature(self) -> bool {
+    pub(crate) fn is_feature(self) -> bool {
         matches!(self, Self::Feature | Self::Nominal)
     }
 
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Feature | Self::Nominal => "feature",
             Self::Target => "target",

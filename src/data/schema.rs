@@ -26,7 +26,7 @@ struct FeatureType {
 }
 
 impl Schema {
-    pub fn of(dataset: &Dataset) -> Self {
+    pub(crate) fn of(dataset: &Dataset) -> Self {
         let describe = |column: &Column| FeatureType { name: column.name.clone(), levels: column.levels.clone() };
         Self {
             features: dataset.features().map(describe).collect(),
@@ -36,7 +36,7 @@ impl Schema {
     }
 
     /// The features of `table`, found by name and coded as the data set's were. Other columns are passed over.
-    pub fn features_of(&self, table: &Table) -> Result<Vec<Column>> {
+    pub(crate) fn features_of(&self, table: &Table) -> Result<Vec<Column>> {
         let by_name: HashMap<&str, &Column> = table.columns.iter().map(|column| (column.name.trim(), column)).collect();
         let names = self.features.iter().map(|feature| feature.name.as_str());
         let lacking: Vec<&str> = names.filter(|name| !by_name.contains_key(name)).collect();

@@ -101,11 +101,11 @@ impl Dataset {
 mod as_object {
     use serde::{Deserialize, Deserializer, Serializer, de::Error};
 
-    pub fn serialize<S: Serializer>(pairs: &[(String, usize)], serializer: S) -> Result<S::Ok, S::Error> {
+    pub(super) fn serialize<S: Serializer>(pairs: &[(String, usize)], serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_map(pairs.iter().cloned())
     }
 
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<(String, usize)>, D::Error> {
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<(String, usize)>, D::Error> {
         let pairs = serde_json::Map::deserialize(deserializer)?.into_iter();
         pairs.map(|(name, size)| Ok((name, usize::deserialize(size).map_err(D::Error::custom)?))).collect()
     }

@@ -19,9 +19,15 @@ const MIN_ROWS: usize = 20;
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Leak {
     /// Each of these features alone tells every row's class.
-    ColumnsTellClass { columns: Vec<String> },
+    ColumnsTellClass {
+        /// Their names.
+        columns: Vec<String>,
+    },
     /// The split that came with the data trains and tests on this group, and perhaps on others.
-    GroupOnBothSides { group: String },
+    GroupOnBothSides {
+        /// The first such group.
+        group: String,
+    },
 }
 
 impl fmt::Display for Leak {

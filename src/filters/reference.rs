@@ -42,11 +42,11 @@ struct Kernel {
 }
 
 impl References {
-    pub fn new(real: &Training) -> Self {
+    pub(crate) fn new(real: &Training) -> Self {
         Self { real: real.clone(), classes: (0..real.class_count()).map(|_| Default::default()).collect() }
     }
 
-    pub fn real(&self) -> &Training {
+    pub(crate) fn real(&self) -> &Training {
         &self.real
     }
 
@@ -68,7 +68,7 @@ impl References {
 
     /// Equation 9, averaged over `rows`: a is the mean distance to the real rows of `class`, b the least mean
     /// distance to another class.
-    pub fn silhouette(&self, class: usize, rows: ArrayView2<f64>) -> f64 {
+    pub(crate) fn silhouette(&self, class: usize, rows: ArrayView2<f64>) -> f64 {
         let of_row = |row: &[f64]| {
             let distance_to = |class| self.rows(class).1.sum_of_distances(row) / self.rows(class).1.len() as f64;
             let others =
@@ -80,13 +80,13 @@ impl References {
     }
 
     /// Equation 11 between `rows` and the real rows of `class`.
-    pub fn mmd(&self, class: usize, rows: ArrayView2<f64>) -> f64 {
+    pub(crate) fn mmd(&self, class: usize, rows: ArrayView2<f64>) -> f64 {
         let Kernel { gamma, within_real } = self.kernel(class);
         mean_kernel(rows, &Points::new(rows), gamma) - 2.0 * mean_kernel(rows, &self.rows(class).1, gamma) + within_real
     }
 
     /// The scores of the synthetic rows that `resampled` holds in `classes`, weighted by their number.
-    pub fn quality(&self, resampled: &Training, classes: &[usize]) -> Option<Quality> {
+    pub(crate) fn quality(&self, resampled: &Training, classes: &[usize]) -> Option<Quality> {
         let (mut silhouette, mut mmd, mut total) = (0.0, 0.0, 0.0);
         for &class in classes {
             let is_made = |&row: &usize| matches!(resampled.origins()[row], Origin::Synthetic { .. });

@@ -79,7 +79,7 @@ impl From<SilhouetteMmd> for Selector {
 
 impl Selector {
     /// `count` rows of `class` from `generator`, which was fitted on `train`.
-    pub fn select(
+    pub(crate) fn select(
         &self,
         generator: &dyn Generator,
         (class, count): (usize, usize),

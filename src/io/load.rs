@@ -97,11 +97,11 @@ impl<'a> Inputs<'a> {
         Ok(Self { source: source.clone(), ..inputs })
     }
 
-    pub fn in_memory(name: &str, bytes: Bytes) -> Self {
+    pub(super) fn in_memory(name: &str, bytes: Bytes) -> Self {
         Self::of(name, Source::Memory, Part::Bytes { name: name.to_owned(), bytes })
     }
 
-    pub fn fetched(Fetched { name, file, declared }: Fetched) -> Self {
+    pub(super) fn fetched(Fetched { name, file, declared }: Fetched) -> Self {
         Self { declared: Some(declared), ..Self::of(&name, Source::Path(file.clone()), Part::File(file)) }
     }
 
@@ -123,7 +123,7 @@ impl<'a> Inputs<'a> {
         self.load(options, seed.child("keep"))
     }
 
-    pub fn load(&self, options: &DatasetOptions, seed: Seed) -> Result<Dataset> {
+    pub(super) fn load(&self, options: &DatasetOptions, seed: Seed) -> Result<Dataset> {
         let mut as_text = Vec::new();
         loop {
             let request = Request { options, declared: self.declared.as_ref(), as_text: &as_text, first: None };

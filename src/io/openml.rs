@@ -31,7 +31,7 @@ pub(super) struct Fetched {
 }
 
 impl OpenMl {
-    pub fn from_environment() -> Result<Self> {
+    pub(super) fn from_environment() -> Result<Self> {
         let chosen = std::env::var_os("XDG_CACHE_HOME").filter(|folder| !folder.is_empty()).map(PathBuf::from);
         let cache = chosen.or_else(|| Some(std::env::home_dir()?.join(".cache")));
         let cache =
@@ -40,7 +40,7 @@ impl OpenMl {
         Ok(Self { server, cache: cache.join("evenkeel/openml"), patience: Duration::from_secs(20) })
     }
 
-    pub fn fetch(&self, id: u32) -> Result<Fetched> {
+    pub(super) fn fetch(&self, id: u32) -> Result<Fetched> {
         self.cached_or_downloaded(id).map_err(|error| error.at(format!("OpenML data set {id}")))
     }
 

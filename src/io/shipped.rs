@@ -7,7 +7,7 @@ use crate::{Error, Result, error::unknown, numeric::Seed};
 
 /// A data set that can be named in a spec without a file.
 #[derive(Debug)]
-pub struct Shipped {
+pub(crate) struct Shipped {
     /// Its name in a spec.
     pub name: &'static str,
     /// Who made it.
@@ -47,7 +47,7 @@ static SHIPPED: [Shipped; 15] = [
 ];
 
 /// The data sets inside the program, in alphabetical order.
-pub fn shipped() -> &'static [Shipped] {
+pub(crate) fn shipped() -> &'static [Shipped] {
     &SHIPPED
 }
 

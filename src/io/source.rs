@@ -11,7 +11,7 @@ use crate::{Error, Result};
 const DATA_EXTENSIONS: [&str; 10] = ["csv", "tsv", "tab", "dat", "data", "arff", "libsvm", "svm", "parquet", "xlsx"];
 
 /// The data files that a file, a folder or a glob stands for, sorted. A family of KEEL partitions gives one entry.
-pub fn expand(pattern: &Path) -> Result<Vec<PathBuf>> {
+pub(crate) fn expand(pattern: &Path) -> Result<Vec<PathBuf>> {
     let mut files: Vec<PathBuf> = if pattern.is_dir() {
         let entries = fs::read_dir(pattern).map_err(|cause| Error::reading(pattern, cause))?;
         let paths =
@@ -70,7 +70,7 @@ pub(super) struct Partitions {
 
 impl Partitions {
     /// The family that `path` belongs to, if all of it is there.
-    pub fn of(path: &Path) -> Option<Self> {
+    pub(super) fn of(path: &Path) -> Option<Self> {
         let file = path.file_name()?.to_str()?;
         let (stem, ending) = file.split_at(file.rfind(".dat")?);
         let mut parts = stem.strip_suffix("tra").or(stem.strip_suffix("tst"))?.rsplitn(3, '-');
@@ -80,7 +80,7 @@ impl Partitions {
         (folds >= 2 && (1..=folds).contains(&fold) && is_whole).then_some(family)
     }
 
-    pub fn file(&self, fold: usize, side: &str) -> PathBuf {
+    pub(super) fn file(&self, fold: usize, side: &str) -> PathBuf {
         self.folder.join(format!("{}-{}-{fold}{side}{}", self.name, self.folds, self.ending))
     }
 }

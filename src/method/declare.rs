@@ -126,6 +126,7 @@ macro_rules! choice {
             $(#[doc = concat!("`", $text, "`")] $variant),+
         }
 
+        #[allow(unreachable_pub)]
         impl $name {
             /// Every choice, in the order declared.
             pub const ALL: &'static [Self] = &[$(Self::$variant),+];

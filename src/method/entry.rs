@@ -31,7 +31,7 @@ pub(crate) enum Fingerprint {
 }
 
 impl Fingerprint {
-    pub fn to_value(&self) -> Value {
+    pub(crate) fn to_value(&self) -> Value {
         static THIS_PROGRAM: LazyLock<u64> = LazyLock::new(|| {
             xxhash_rust::xxh3::xxh3_64(&std::env::current_exe().and_then(std::fs::read).unwrap_or_default())
         });
@@ -82,17 +82,20 @@ pub(crate) struct Method<T> {
 }
 
 impl<T: 'static> Method<T> {
-    pub fn new(description: Description, build: impl Fn(&Arguments) -> Result<T> + Send + Sync + 'static) -> Self {
+    pub(crate) fn new(
+        description: Description,
+        build: impl Fn(&Arguments) -> Result<T> + Send + Sync + 'static,
+    ) -> Self {
         Self { description, build: Arc::new(build) }
     }
 
     /// The entry for `M`, which `wrap` turns into a `T`.
-    pub fn of<M: Described>(wrap: impl Fn(M) -> Result<T> + Send + Sync + 'static) -> Self {
+    pub(crate) fn of<M: Described>(wrap: impl Fn(M) -> Result<T> + Send + Sync + 'static) -> Self {
         Self::in_folder(move |method, _| wrap(method))
     }
 
     /// As [`of`](Self::of), with the folder that the spec's relative paths start from.
-    pub fn in_folder<M: Described>(wrap: impl Fn(M, &Path) -> Result<T> + Send + Sync + 'static) -> Self {
+    pub(crate) fn in_folder<M: Described>(wrap: impl Fn(M, &Path) -> Result<T> + Send + Sync + 'static) -> Self {
         let description = Description {
             name: M::NAME.to_owned(),
             summary: M::SUMMARY.trim().to_owned(),
@@ -104,7 +107,7 @@ impl<T: 'static> Method<T> {
     }
 
     /// The entry for this method with the further parameters `P`, which `wrap` joins to it.
-    pub fn with<P: Parameters, U: 'static>(
+    pub(crate) fn with<P: Parameters, U: 'static>(
         self,
         wrap: impl Fn(T, P) -> Result<U> + Send + Sync + 'static,
     ) -> Method<U> {
@@ -114,17 +117,17 @@ impl<T: 'static> Method<T> {
     }
 
     /// The entry for this method once `wrap` has turned it into a `U`.
-    pub fn map<U: 'static>(self, wrap: impl Fn(T) -> U + Send + Sync + 'static) -> Method<U> {
+    pub(crate) fn map<U: 'static>(self, wrap: impl Fn(T) -> U + Send + Sync + 'static) -> Method<U> {
         self.with(move |method, ()| Ok(wrap(method)))
     }
 }
 
 impl<T> Method<T> {
-    pub fn name(&self) -> &str {
+    pub(crate) fn name(&self) -> &str {
         &self.description.name
     }
 
-    pub fn parameters(&self) -> &[Parameter] {
+    pub(crate) fn parameters(&self) -> &[Parameter] {
         &self.description.parameters
     }
 }

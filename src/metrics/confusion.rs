@@ -11,7 +11,7 @@ pub(crate) struct Confusion {
 }
 
 impl Confusion {
-    pub fn new(labels: &[usize], predicted: &[usize], classes: usize) -> Self {
+    pub(crate) fn new(labels: &[usize], predicted: &[usize], classes: usize) -> Self {
         let mut counts = Self { actual: vec![0.0; classes], called: vec![0.0; classes], right: vec![0.0; classes] };
         for (&label, &called) in labels.iter().zip(predicted) {
             counts.actual[label] += 1.0;
@@ -22,7 +22,7 @@ impl Confusion {
     }
 
     /// Two classes of the sizes `actual`, of whose rows `called_positive` were called positive.
-    pub fn binary(actual: [f64; 2], called_positive: [f64; 2]) -> Self {
+    pub(crate) fn binary(actual: [f64; 2], called_positive: [f64; 2]) -> Self {
         let positive = called_positive[0] + called_positive[1];
         Self {
             actual: actual.to_vec(),
@@ -32,12 +32,12 @@ impl Confusion {
     }
 
     /// Each class's recall, if it has rows.
-    pub fn recalls(&self) -> Vec<Option<f64>> {
+    pub(crate) fn recalls(&self) -> Vec<Option<f64>> {
         self.right.iter().zip(&self.actual).map(|(right, &actual)| (actual > 0.0).then(|| right / actual)).collect()
     }
 
     /// `None` for a metric of scores, and for one that needs a class with no rows.
-    pub fn measure(&self, metric: Metric) -> Option<f64> {
+    pub(crate) fn measure(&self, metric: Metric) -> Option<f64> {
         let Self { actual, called, right } = self;
         let (total, all_right) = (actual.iter().sum::<f64>(), right.iter().sum::<f64>());
         let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();

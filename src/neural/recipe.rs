@@ -79,7 +79,7 @@ pub(crate) enum Recipe {
 }
 
 impl Recipe {
-    pub fn noise_dim(&self) -> usize {
+    pub(crate) fn noise_dim(&self) -> usize {
         match self {
             Self::Gan(sizes, _) | Self::Conditional { sizes, .. } | Self::Wasserstein { sizes, .. } => sizes.noise_dim,
             Self::Vae { latent, .. } => *latent,
@@ -87,7 +87,7 @@ impl Recipe {
     }
 
     /// Roughly the weights of one model for rows of `width` features, and the passes through them in a step.
-    pub fn size(&self, width: usize) -> (usize, usize) {
+    pub(crate) fn size(&self, width: usize) -> (usize, usize) {
         match self {
             Self::Gan(sizes, _) | Self::Conditional { sizes, .. } | Self::Wasserstein { sizes, .. } => {
                 ((sizes.noise_dim + width) * sizes.g_hidden + width * sizes.d_hidden, 3 + sizes.d_steps)
@@ -106,7 +106,7 @@ pub(crate) struct Trainee {
 }
 
 impl Trainee {
-    pub fn width(&self) -> usize {
+    pub(crate) fn width(&self) -> usize {
         self.classes[0].ncols()
     }
 }
@@ -133,11 +133,11 @@ pub(crate) struct Trained {
 pub(crate) struct Decoder(pub(super) [Array2<f32>; 4]);
 
 impl Decoder {
-    pub fn inputs(&self) -> usize {
+    pub(crate) fn inputs(&self) -> usize {
         self.0[0].nrows()
     }
 
-    pub fn decode(&self, noise: ArrayView2<f32>) -> Array2<f32> {
+    pub(crate) fn decode(&self, noise: ArrayView2<f32>) -> Array2<f32> {
         let [w1, b1, w2, b2] = &self.0;
         (noise.dot(w1) + b1).mapv_into(|unit| unit.max(LEAK * unit)).dot(w2) + b2
     }

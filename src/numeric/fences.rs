@@ -13,7 +13,7 @@ pub(crate) struct Fences {
 impl Fences {
     /// A column's core spans the rows `inside` and the middle eight tenths of all rows. An outlier lies further from
     /// the core than that is wide.
-    pub fn new(x: ArrayView2<f64>, inside: &[usize]) -> Self {
+    pub(crate) fn new(x: ArrayView2<f64>, inside: &[usize]) -> Self {
         let (mut low, range) = least_and_range(x.select(Axis(0), inside).view());
         let mut high = &low + &range;
         let tail = x.nrows().div_ceil(10).min((x.nrows() - 1) / 2);
@@ -30,7 +30,7 @@ impl Fences {
     }
 
     /// `rows`, with each outlier moved to its fence.
-    pub fn pull_in(&self, mut rows: Array2<f64>) -> Array2<f64> {
+    pub(crate) fn pull_in(&self, mut rows: Array2<f64>) -> Array2<f64> {
         for mut row in rows.rows_mut() {
             for (column, value) in row.iter_mut().enumerate() {
                 *value = value.max(self.low[column]).min(self.high[column]);

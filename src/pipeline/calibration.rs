@@ -44,7 +44,7 @@ enum FittedCurve {
 }
 
 impl Calibration {
-    pub fn fit(curve: Curve, input: Input, scores: ArrayView2<f64>, labels: &[usize]) -> Self {
+    pub(super) fn fit(curve: Curve, input: Input, scores: ArrayView2<f64>, labels: &[usize]) -> Self {
         let scores = scores.mapv(|score| input.prepare(score, curve));
         let fit = |class: usize| {
             let cuts = cuts(scores.column(class).iter().zip(labels).map(|(&score, &label)| (score, label == class)));
@@ -65,7 +65,7 @@ impl Calibration {
     }
 
     /// The logits of the calibrated probabilities.
-    pub fn apply(&self, scores: ArrayView2<f64>) -> Array2<f64> {
+    pub(super) fn apply(&self, scores: ArrayView2<f64>) -> Array2<f64> {
         let score = |row: usize, class: usize| self.input.prepare(scores[[row, class]], self.curve);
         Array2::from_shape_fn(scores.dim(), |(row, class)| match &self.fitted[..] {
             [_] if class == 0 => 0.0,

@@ -51,13 +51,13 @@ impl Candidate<SamplerChain> {
     }
 
     /// Fits on all of `folds` at once.
-    pub fn fit_on(&self, folds: &[&EncodedFold], conditions: &Conditions) -> Vec<Result<FittedChain>> {
+    pub(crate) fn fit_on(&self, folds: &[&EncodedFold], conditions: &Conditions) -> Vec<Result<FittedChain>> {
         let folds: Vec<_> = folds.iter().map(|fold| (&fold.references, self.seed_on(fold))).collect();
         self.method.fit_many(&folds, conditions)
     }
 
     /// Refuses a sampler that this build lacks, whose `counts` name no class, or whose rows would not fit in memory.
-    pub fn check(&self, dataset: &Dataset) -> Result<()> {
+    pub(crate) fn check(&self, dataset: &Dataset) -> Result<()> {
         let check = || {
             if self.method.needs_libtorch() {
                 crate::neural::libtorch()?;
@@ -70,7 +70,7 @@ impl Candidate<SamplerChain> {
 }
 
 impl SamplerChain {
-    pub fn new(steps: Vec<Sampler>) -> Self {
+    pub(crate) fn new(steps: Vec<Sampler>) -> Self {
         Self { steps: steps.into() }
     }
 
@@ -89,7 +89,7 @@ impl SamplerChain {
     }
 
     /// Fits on one fold and applies `filter`.
-    pub fn resample(
+    pub(crate) fn resample(
         &self,
         filter: &Filter,
         fold: &References,
@@ -99,7 +99,7 @@ impl SamplerChain {
         self.fit_many(&[(fold, seed)], conditions).remove(0)?.filtered(filter, fold, conditions)
     }
 
-    pub fn runs_outside_program(&self) -> bool {
+    pub(crate) fn runs_outside_program(&self) -> bool {
         self.resamplers().any(|step| step.outside_program().is_some())
     }
 
@@ -120,40 +120,40 @@ impl SamplerChain {
         self.steps.iter().map(|step| &step.kind)
     }
 
-    pub fn resamplers(&self) -> impl Iterator<Item = &dyn Resampler> {
+    pub(crate) fn resamplers(&self) -> impl Iterator<Item = &dyn Resampler> {
         self.kinds().filter_map(|kind| if let SamplerKind::Other(other) = kind { Some(&**other) } else { None })
     }
 
-    pub fn networks(&self) -> impl Iterator<Item = &Stacked> {
+    pub(crate) fn networks(&self) -> impl Iterator<Item = &Stacked> {
         self.kinds().filter_map(|kind| if let SamplerKind::Stacked(stacked, _) = kind { Some(stacked) } else { None })
     }
 
-    pub fn selects(&self) -> bool {
+    pub(crate) fn selects(&self) -> bool {
         self.steps.iter().any(|step| step.selector.is_some())
     }
 
-    pub fn gives_weights(&self) -> bool {
+    pub(crate) fn gives_weights(&self) -> bool {
         self.resamplers().any(|sampler| sampler.gives_weights())
     }
 
-    pub fn needs_libtorch(&self) -> bool {
+    pub(crate) fn needs_libtorch(&self) -> bool {
         let needs_it = |kind: &SamplerKind| matches!(kind, SamplerKind::Over(sampler, _) if sampler.needs_libtorch());
         self.networks().next().is_some() || self.kinds().any(needs_it)
     }
 
     /// Why `filter` cannot follow it, if it cannot.
-    pub fn unsuited_to_filter(&self, filter: &Filter) -> Option<&'static str> {
+    pub(crate) fn unsuited_to_filter(&self, filter: &Filter) -> Option<&'static str> {
         let reason = if self.selects() { "it already selects" } else { "it makes no random rows to select from" };
         (matches!(filter, Filter::Selector(_)) && self.selectable().is_none()).then_some(reason)
     }
 
     /// Why it cannot work on such a data set, if it cannot.
-    pub fn unsuited_to(&self, shape: Shape) -> Option<String> {
+    pub(crate) fn unsuited_to(&self, shape: Shape) -> Option<String> {
         self.kinds().find_map(|kind| if let SamplerKind::Over(over, _) = kind { over.unsuited_to(shape) } else { None })
     }
 
     /// Checks `counts` against the class names, and foresees the numbers of rows.
-    pub fn foresee_rows(&self, classes: &[String], sizes: &[usize]) -> Result<RowForecast> {
+    pub(crate) fn foresee_rows(&self, classes: &[String], sizes: &[usize]) -> Result<RowForecast> {
         let (mut sizes, mut most) = (sizes.to_vec(), sizes.iter().sum::<usize>());
         for kind in self.kinds() {
             sizes = match kind {
@@ -171,7 +171,7 @@ impl SamplerChain {
 
 impl FittedChain {
     /// The rows that a classifier gets under `filter`.
-    pub fn filtered(&self, filter: &Filter, fold: &References, conditions: &Conditions) -> Result<Resampled> {
+    pub(crate) fn filtered(&self, filter: &Filter, fold: &References, conditions: &Conditions) -> Result<Resampled> {
         if let Filter::Selector(selector) = filter {
             return self.finish(Some(selector), fold, conditions);
         }
@@ -187,7 +187,12 @@ impl FittedChain {
 
     /// A hash of what it makes, if an outside program has a part in that. Only the CPU can be counted on to make the
     /// same rows again.
-    pub fn outside_rows(&self, label: &str, fold: &References, conditions: &Conditions) -> Result<Option<SampledRows>> {
+    pub(crate) fn outside_rows(
+        &self,
+        label: &str,
+        fold: &References,
+        conditions: &Conditions,
+    ) -> Result<Option<SampledRows>> {
         if !self.chain.runs_outside_program() || conditions.device != Device::Cpu {
             return Ok(None);
         }

@@ -21,16 +21,16 @@ pub(crate) struct Conditions {
 
 impl Conditions {
     /// A deadline for a cell that has used `spent` seconds on its earlier stages.
-    pub fn deadline(&self, spent: f64) -> Deadline {
+    pub(crate) fn deadline(&self, spent: f64) -> Deadline {
         Deadline::new(self.stop.clone(), self.time_limit).having_spent(Duration::from_secs_f64(spent))
     }
 
     /// A deadline for the shared work of `cells` cells.
-    pub fn deadline_for(&self, cells: usize) -> Deadline {
+    pub(crate) fn deadline_for(&self, cells: usize) -> Deadline {
         Deadline::new(self.stop.clone(), self.time_limit.map(|limit| limit.saturating_mul(cells as u32)))
     }
 
-    pub fn context(&self, seed: Seed, spent: f64) -> Context {
+    pub(crate) fn context(&self, seed: Seed, spent: f64) -> Context {
         let mut context = Context::with_deadline(seed, self.deadline(spent));
         context.fail_on_degenerate(self.fail_on_degenerate);
         context.use_device(self.device);

@@ -53,7 +53,7 @@ crate::parameters! {
 }
 
 impl DecisionRule {
-    pub fn curve(&self) -> Option<Curve> {
+    pub(crate) fn curve(&self) -> Option<Curve> {
         match self.calibrate {
             Calibrate::Platt => Some(Curve::Platt),
             Calibrate::Isotonic => Some(Curve::Isotonic),
@@ -85,7 +85,7 @@ impl Outputs {
         if self.kind == OutputKind::Logits { log_odds(self.values.view()) } else { self.values.clone() }
     }
 
-    pub fn are_all_alike(&self) -> bool {
+    pub(crate) fn are_all_alike(&self) -> bool {
         let scores = self.ranking();
         scores.nrows() > 1 && scores.rows().into_iter().all(|row| row == scores.row(0))
     }
@@ -153,7 +153,7 @@ impl Decision {
         Outputs { values, kind, prior_ratios: Vec::new() }
     }
 
-    pub fn apply(&self, outputs: &Outputs) -> Prediction {
+    pub(crate) fn apply(&self, outputs: &Outputs) -> Prediction {
         let Outputs { values, kind, .. } = self.calibrated(outputs);
         let (scores, log_odds) = match kind {
             OutputKind::Logits => (softmax_rows(values.view()), Some(log_odds(values.view()))),

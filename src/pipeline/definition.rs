@@ -27,7 +27,7 @@ pub(crate) struct Grid<T> {
 }
 
 impl<T> Grid<T> {
-    pub fn methods(&self) -> impl Iterator<Item = &T> {
+    pub(crate) fn methods(&self) -> impl Iterator<Item = &T> {
         self.candidates.iter().map(|candidate| &candidate.method)
     }
 }

@@ -37,19 +37,19 @@ impl Learner {
         )))
     }
 
-    pub fn gives_probabilities(&self) -> bool {
+    pub(crate) fn gives_probabilities(&self) -> bool {
         self.classifier.gives_probabilities() || self.rule.curve().is_some()
     }
 
-    pub fn tunes_threshold(&self) -> bool {
+    pub(crate) fn tunes_threshold(&self) -> bool {
         self.rule.threshold == Some(Threshold::Tuned)
     }
 
-    pub fn needs_out_of_fold_scores(&self) -> bool {
+    pub(crate) fn needs_out_of_fold_scores(&self) -> bool {
         self.tunes_threshold() || self.rule.curve().is_some()
     }
 
-    pub fn unsuited_to(&self, shape: Shape) -> Option<&'static str> {
+    pub(crate) fn unsuited_to(&self, shape: Shape) -> Option<&'static str> {
         (shape.classes > 2 && self.rule.threshold.is_some()).then_some("a threshold needs two classes; set `positive`")
     }
 
@@ -96,7 +96,7 @@ pub(crate) struct FittedModel {
 
 impl FittedModel {
     /// Its answers for encoded rows.
-    pub fn outputs(&self, x: ArrayView2<f64>, deadline: &Deadline) -> Result<Outputs> {
+    pub(crate) fn outputs(&self, x: ArrayView2<f64>, deadline: &Deadline) -> Result<Outputs> {
         let mut values = Array2::zeros((0, self.prior_ratios.len()));
         let mut kind = self.score_kind;
         for rows in x.axis_chunks_iter(Axis(0), ROWS_AT_ONCE) {

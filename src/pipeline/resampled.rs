@@ -50,7 +50,7 @@ impl Resampled {
         }
     }
 
-    pub fn seconds(&self) -> f64 {
+    pub(crate) fn seconds(&self) -> f64 {
         self.sample_seconds + self.filter_seconds
     }
 

@@ -172,7 +172,7 @@ fn fit_over_sampler(
 
 impl FittedSampler {
     /// Draws the rows, through `selector` if there is one.
-    pub fn draw(
+    pub(super) fn draw(
         &self,
         selector: Option<&Selector>,
         references: &References,

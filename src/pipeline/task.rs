@@ -37,12 +37,12 @@ pub(super) struct InnerFold {
 }
 
 impl<'a> Task<'a> {
-    pub fn new(dataset: &'a Dataset, split: &Split, scale: Scale, inner_fold_count: usize, seed: Seed) -> Self {
+    pub(crate) fn new(dataset: &'a Dataset, split: &Split, scale: Scale, inner_fold_count: usize, seed: Seed) -> Self {
         let split = Split { training: split.training.clone(), validation: split.validation.clone(), test: Vec::new() };
         Self { dataset, split, scale, inner_fold_count, seed, encoded: OnceLock::new(), inner_folds: OnceLock::new() }
     }
 
-    pub fn encoded(&self) -> Result<&EncodedFold> {
+    pub(crate) fn encoded(&self) -> Result<&EncodedFold> {
         self.encoded.get_or_init(|| self.encode(&self.split, self.seed)).as_ref().map_err(Clone::clone)
     }
 

@@ -21,7 +21,12 @@ pub(super) struct Configuration {
 
 impl Configuration {
     /// Fits the classifier on rows that this sampler and filter made from `fold`.
-    pub fn fit_model(&self, resampled: &Resampled, fold: &EncodedFold, conditions: &Conditions) -> Result<FittedModel> {
+    pub(super) fn fit_model(
+        &self,
+        resampled: &Resampled,
+        fold: &EncodedFold,
+        conditions: &Conditions,
+    ) -> Result<FittedModel> {
         let seed = self.sampler.seed_on(fold).child(&self.filter.label).child(&self.classifier.fit_label);
         self.classifier.method.fit(&resampled.rows, &fold.fold, conditions.context(seed, resampled.seconds()))
     }
@@ -166,7 +171,7 @@ fn out_of_fold<'a>(outputs: &'a [Outputs], folds: &'a [InnerFold]) -> Vec<OutOfF
 
 impl<'a> Search<'a> {
     /// A pipeline with nothing to tune is settled at once.
-    pub fn new(pipeline: &'a Pipeline) -> Self {
+    pub(super) fn new(pipeline: &'a Pipeline) -> Self {
         let mut search = Self { pipeline, best: None, failures: Vec::new(), seconds: 0.0 };
         if !pipeline.needs_inner_folds() {
             for only in search.configurations(&pipeline.sampler.candidates[0]) {
@@ -209,7 +214,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    pub fn finish(mut self) -> Result<Tuned> {
+    pub(super) fn finish(mut self) -> Result<Tuned> {
         // A search that was cut short must not pass for a whole one.
         if self.failures.contains(&Error::Interrupted) {
             return Err(Error::Interrupted);

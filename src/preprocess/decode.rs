@@ -43,7 +43,7 @@ enum Rounding {
 
 impl<'a> Decoded<'a> {
     /// Whole-number columns are rounded in new rows.
-    pub fn new(dataset: &'a Dataset, fold: &'a Fold, rows: &'a Training) -> Result<Self> {
+    pub(crate) fn new(dataset: &'a Dataset, fold: &'a Fold, rows: &'a Training) -> Result<Self> {
         let (mut decodings, mut position) = (Vec::new(), 0);
         for (column, role) in dataset.columns.iter().zip(&dataset.roles) {
             if role.is_feature() {
@@ -58,7 +58,7 @@ impl<'a> Decoded<'a> {
     }
 
     /// The same, with fractions left as they are.
-    pub fn unrounded(mut self) -> Self {
+    pub(crate) fn unrounded(mut self) -> Self {
         for decoding in &mut self.decodings {
             if let Decoding::Feature { rounding, .. } = decoding {
                 *rounding = Rounding::None;
@@ -68,7 +68,7 @@ impl<'a> Decoded<'a> {
     }
 
     /// A row's value in one of the data set's columns, as that column stores values. An original row's is exact.
-    pub fn value(&self, row: usize, column: usize) -> f64 {
+    pub(crate) fn value(&self, row: usize, column: usize) -> f64 {
         let inherited = self.dataset.columns[column].values[self.sources[row] as usize];
         match (self.decodings[column], self.rows.origins()[row]) {
             (Decoding::Feature { position, rounding }, Origin::Synthetic { .. }) => {
@@ -79,19 +79,19 @@ impl<'a> Decoded<'a> {
     }
 
     /// Whether a column holds real numbers, and `value` is clear of the ends of their range.
-    pub fn has_room_round(&self, column: usize, value: f64) -> bool {
+    pub(crate) fn has_room_round(&self, column: usize, value: f64) -> bool {
         matches!(self.decodings[column],
             Decoding::Feature { position, rounding: Rounding::None } if self.encoder.is_well_within_range(position, value))
     }
 
     /// A column per feature, with NaN for a missing cell. A category is its position in natural order.
-    pub fn features(&self) -> Array2<f64> {
+    pub(crate) fn features(&self) -> Array2<f64> {
         let columns: Vec<usize> = (0..self.decodings.len()).filter(|&c| self.dataset.roles[c].is_feature()).collect();
         Array2::from_shape_fn((self.rows.len(), columns.len()), |(row, feature)| self.value(row, columns[feature]))
     }
 
     /// Every column of the data set.
-    pub fn table(&self) -> Table {
+    pub(crate) fn table(&self) -> Table {
         let decode = |(position, column): (usize, &Column)| {
             let values = (0..self.rows.len()).map(|row| self.value(row, position)).collect();
             Column { levels: column.levels.clone(), ..Column::numeric(column.name.clone(), values) }

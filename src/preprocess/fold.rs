@@ -23,7 +23,7 @@ pub(crate) struct Fold {
 
 impl Fold {
     /// Fits imputation, encoding and scaling on the split's training rows. It never reads the test rows.
-    pub fn new(dataset: &Dataset, split: &Split, scale: Scale) -> Result<Self> {
+    pub(crate) fn new(dataset: &Dataset, split: &Split, scale: Scale) -> Result<Self> {
         let columns: Vec<_> = dataset.features().collect();
         let encoder = Encoder::fit(&columns, &dataset.dummies, &split.training, scale, dataset.options.safeguards);
         limits::check_dense(dataset.len(), encoder.width()).map_err(|error| error.at(dataset.name()))?;
@@ -50,7 +50,7 @@ pub(crate) struct TestRows {
 }
 
 impl TestRows {
-    pub fn new(dataset: &Dataset, rows: &[u32], encoder: &Encoder) -> Self {
+    pub(crate) fn new(dataset: &Dataset, rows: &[u32], encoder: &Encoder) -> Self {
         Self { x: encoder.encode(&dataset.features().collect::<Vec<_>>(), rows), labels: labels(dataset, rows) }
     }
 }

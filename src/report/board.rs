@@ -65,7 +65,7 @@ impl Score {
     }
 
     /// The mean, if it can be set against the others'.
-    pub fn complete(self) -> Option<f64> {
+    pub(super) fn complete(self) -> Option<f64> {
         self.mean.filter(|_| self.gaps == 0)
     }
 }
@@ -85,7 +85,7 @@ impl Marks {
         })
     }
 
-    pub fn or(self, other: Self) -> Self {
+    pub(super) fn or(self, other: Self) -> Self {
         Self {
             failed: self.failed || other.failed,
             fallback: self.fallback || other.fallback,
@@ -97,18 +97,18 @@ impl Marks {
 
 impl<'a> Standing<'a> {
     /// The cells that have scores.
-    pub fn done(&self) -> impl Iterator<Item = &'a Outcome> {
+    pub(super) fn done(&self) -> impl Iterator<Item = &'a Outcome> {
         self.outcomes.iter().flatten().copied().filter(|outcome| !outcome.failed)
     }
 
     /// The metric on each split.
-    pub fn values(&self, metric: Metric) -> impl Iterator<Item = Option<f64>> {
+    pub(super) fn values(&self, metric: Metric) -> impl Iterator<Item = Option<f64>> {
         self.outcomes.iter().map(move |outcome| outcome.as_ref()?.metrics.get(metric))
     }
 }
 
 impl<'a> Board<'a> {
-    pub fn new(run: &'a Run) -> Self {
+    pub(crate) fn new(run: &'a Run) -> Self {
         let parts = |pipeline: &PlannedPipeline| [pipeline.sampler, pipeline.filter, pipeline.classifier];
         let sets = &run.manifest.datasets;
         let mut pipelines: Vec<_> = sets.iter().flat_map(|set| &set.pipelines).map(parts).collect();

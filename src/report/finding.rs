@@ -45,7 +45,7 @@ pub(super) fn caveats(run: &Run) -> Vec<String> {
 
 impl View<'_> {
     /// What may make every score in the view too high. It comes before all else.
-    pub fn leaks(&self) -> Vec<String> {
+    pub(super) fn leaks(&self) -> Vec<String> {
         let datasets = self.scope.dataset.map_or(&self.board.run.manifest.datasets[..], std::slice::from_ref);
         let mut sentences = Vec::new();
         for info in datasets {
@@ -61,7 +61,7 @@ impl View<'_> {
     }
 
     /// Which pipeline wins.
-    pub fn headline(&self) -> String {
+    pub(super) fn headline(&self) -> String {
         let (best, metric) = (self.order[0], self.metric.name());
         let Some(mean) = self.score(best).mean else { return format!("No cell has a value of {metric}.") };
         let (name, place) = (self.name(best), self.place());
@@ -75,7 +75,7 @@ impl View<'_> {
     }
 
     /// By how much, whether that is real, and whether resampling helped.
-    pub fn findings(&self) -> Vec<String> {
+    pub(super) fn findings(&self) -> Vec<String> {
         let mut findings = Vec::new();
         if self.score(self.order[0]).complete().is_some() && self.order.len() > 1 {
             findings.extend(self.margin());
@@ -92,7 +92,7 @@ impl View<'_> {
     }
 
     /// "on yeast4", "over 5 data sets".
-    pub fn place(&self) -> String {
+    pub(super) fn place(&self) -> String {
         let over_all = || format!("over {}", counted(self.design.observations(), "data set"));
         self.scope.dataset.map_or_else(over_all, |info| format!("on {}", info.name))
     }
@@ -162,7 +162,7 @@ impl View<'_> {
     }
 
     /// "no resampling", or the baseline's label.
-    pub fn baseline_name(&self) -> &str {
+    pub(super) fn baseline_name(&self) -> &str {
         Some(self.board.run.manifest.baseline.as_str()).filter(|&label| label != "none").unwrap_or("no resampling")
     }
 
@@ -212,7 +212,7 @@ impl View<'_> {
     }
 
     /// The tests behind the findings.
-    pub fn methods_note(&self) -> String {
+    pub(super) fn methods_note(&self) -> String {
         let Some(tournament) = &self.tournament else {
             return match &self.design {
                 Design::Splits(splits) if self.can_test() => format!(

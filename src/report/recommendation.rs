@@ -28,7 +28,7 @@ struct InnerWinner {
 
 impl Recommendation {
     /// There is one if every pipeline was scored on inner folds, by the view's metric.
-    pub fn of(view: &View) -> Result<Option<Self>> {
+    pub(super) fn of(view: &View) -> Result<Option<Self>> {
         let (board, best, metric) = (view.board, view.order[0], view.metric);
         let is_searched = |standing: &Standing| {
             standing.done().next().is_none() || standing.done().any(|outcome| outcome.inner_score.is_some())

@@ -13,11 +13,11 @@ pub(super) enum Field<'a> {
 }
 
 impl Field<'_> {
-    pub fn whole(&self) -> Option<i64> {
+    pub(super) fn whole(&self) -> Option<i64> {
         if let Self::Whole(value) = self { *value } else { None }
     }
 
-    pub fn real(&self) -> Option<f64> {
+    pub(super) fn real(&self) -> Option<f64> {
         if let Self::Real(value) = self { *value } else { None }
     }
 }

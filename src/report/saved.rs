@@ -37,25 +37,25 @@ pub(super) fn stems<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
 }
 
 impl Files {
-    pub fn figure(&mut self, stem: &str, figure: &Figure) {
+    pub(super) fn figure(&mut self, stem: &str, figure: &Figure) {
         self.0.insert(format!("figures/{stem}.svg"), figure.svg().into_string());
     }
 
-    pub fn table(&mut self, stem: &str, table: &Table) {
+    pub(super) fn table(&mut self, stem: &str, table: &Table) {
         self.0.insert(format!("tables/{stem}.tex"), table.latex());
         self.0.insert(format!("tables/{stem}.md"), table.markdown());
     }
 
-    pub fn recommendation(&mut self, json: &serde_json::Value) {
+    pub(super) fn recommendation(&mut self, json: &serde_json::Value) {
         self.0.insert(RECOMMENDATION.into(), format!("{json:#}\n"));
     }
 
-    pub fn absorb(&mut self, other: Self) {
+    pub(super) fn absorb(&mut self, other: Self) {
         self.0.extend(other.0);
     }
 
     /// Nothing here is synced to the disk, since `report` can make it all again.
-    pub fn replace_in(&self, folder: &Path) -> Result<()> {
+    pub(super) fn replace_in(&self, folder: &Path) -> Result<()> {
         let change = |name: &str, action: &dyn Fn(&Path) -> io::Result<()>| {
             action(&folder.join(name)).map_err(|cause| Error::writing(&folder.join(name), cause))
         };

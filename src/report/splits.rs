@@ -19,7 +19,7 @@ pub(super) struct Splits {
 
 impl Splits {
     /// Where the manifest does not say how `info` was split, the stored test rows of `pipeline` do.
-    pub fn of<'a>(board: &Board<'a>, scope: &Scope<'a>, info: &DatasetInfo, pipeline: usize) -> Result<Self> {
+    pub(super) fn of<'a>(board: &Board<'a>, scope: &Scope<'a>, info: &DatasetInfo, pipeline: usize) -> Result<Self> {
         let count = info.folds * board.run.manifest.repeats;
         let fewest_rows = info.summary.classes.iter().map(|(_, rows)| *rows).min().unwrap_or(1);
         if let Some(record) = &info.split {
@@ -40,17 +40,17 @@ impl Splits {
     }
 
     /// How many have distinct test rows.
-    pub fn count(&self) -> usize {
+    pub(super) fn count(&self) -> usize {
         self.first_alike.iter().enumerate().filter(|&(split, &first)| split == first).count()
     }
 
     /// Test rows over training rows.
-    pub fn overlap(&self) -> f64 {
+    pub(super) fn overlap(&self) -> f64 {
         self.test_share / (1.0 - self.test_share)
     }
 
     /// From a value per split, one per distinct split: the mean over its repeats.
-    pub fn observations(&self, values: impl Iterator<Item = Option<f64>>) -> Vec<f64> {
+    pub(super) fn observations(&self, values: impl Iterator<Item = Option<f64>>) -> Vec<f64> {
         let mut repeats: BTreeMap<usize, Vec<f64>> = BTreeMap::new();
         for (&first, value) in self.first_alike.iter().zip(values) {
             repeats.entry(first).or_default().extend(value);
@@ -59,7 +59,7 @@ impl Splits {
     }
 
     /// It takes at least two `observations`.
-    pub fn mean(&self, observations: &[f64]) -> Option<CorrectedMean> {
+    pub(super) fn mean(&self, observations: &[f64]) -> Option<CorrectedMean> {
         let mut spread = deviation(observations)?;
         if settled(spread) == 0.0 {
             // Splits that agree do not show that all would. This is the spread of the smallest class's recall had

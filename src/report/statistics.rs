@@ -115,24 +115,24 @@ pub(super) struct CorrectedMean {
 
 impl CorrectedMean {
     /// `overlap` is test rows over training rows; 0 gives Student's plain form. It takes values that differ.
-    pub fn of(values: &[f64], overlap: f64) -> Option<Self> {
+    pub(super) fn of(values: &[f64], overlap: f64) -> Option<Self> {
         let spread = deviation(values).filter(|&spread| settled(spread) > 0.0)?;
         Some(Self::new(mean(values.iter().copied())?, spread, values.len(), overlap))
     }
 
     /// From the mean and the standard deviation of `count` values, at least two.
-    pub fn new(mean: f64, spread: f64, count: usize, overlap: f64) -> Self {
+    pub(super) fn new(mean: f64, spread: f64, count: usize, overlap: f64) -> Self {
         let n = count as f64;
         Self { mean, error: spread * (1.0 / n + overlap).sqrt(), freedom: n - 1.0 }
     }
 
     /// Against a mean of zero.
-    pub fn test(self) -> Test {
+    pub(super) fn test(self) -> Test {
         let statistic = self.mean / self.error;
         Test { statistic, p: 2.0 * self.distribution().sf(statistic.abs()) }
     }
 
-    pub fn interval(self) -> (f64, f64) {
+    pub(super) fn interval(self) -> (f64, f64) {
         let reach = self.error * self.distribution().inverse_cdf(1.0 - ALPHA / 2.0);
         (self.mean - reach, self.mean + reach)
     }

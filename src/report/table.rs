@@ -17,7 +17,7 @@ const LEGEND: [(char, &str); 5] = [
 ];
 
 impl Marks {
-    pub fn symbols(self) -> String {
+    pub(super) fn symbols(self) -> String {
         let flags = [self.failed, self.fallback, self.pending, self.constant];
         flags.into_iter().zip(&LEGEND[1..]).filter(|(is_set, _)| *is_set).map(|(_, (mark, _))| mark).collect()
     }
@@ -58,16 +58,16 @@ pub(super) struct Entry {
 }
 
 impl Entry {
-    pub fn text(text: impl Into<String>) -> Self {
+    pub(super) fn text(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
     }
 
-    pub fn number(value: Option<f64>, format: impl Fn(f64) -> String) -> Self {
+    pub(super) fn number(value: Option<f64>, format: impl Fn(f64) -> String) -> Self {
         Self { value, ..Self::text(value.map_or("–".to_owned(), format)) }
     }
 
     /// A mean, which is the best if it is complete and equals `best`.
-    pub fn score(score: Score, best: Option<f64>) -> Self {
+    pub(super) fn score(score: Score, best: Option<f64>) -> Self {
         Self {
             marks: if score.gaps > 0 { "*" } else { "" }.into(),
             is_best: best.is_some() && score.complete() == best,
@@ -75,7 +75,7 @@ impl Entry {
         }
     }
 
-    pub fn marked(mut self, marks: Marks) -> Self {
+    pub(super) fn marked(mut self, marks: Marks) -> Self {
         self.marks += &marks.symbols();
         self
     }
@@ -87,7 +87,7 @@ impl Entry {
 
 impl Table {
     /// The meaning of the marks that occur, and what is not shown.
-    pub fn notes(&self) -> Vec<String> {
+    pub(super) fn notes(&self) -> Vec<String> {
         let used =
             LEGEND.iter().filter(|(mark, _)| self.rows.iter().flatten().any(|entry| entry.marks.contains(*mark)));
         used.map(|(mark, meaning)| format!("{mark} {meaning}")).chain(self.omitted.iter().cloned()).collect()
@@ -115,7 +115,7 @@ impl Table {
         self.lines().fold(vec![0; self.header.len()], widen)
     }
 
-    pub fn terminal(&self) -> String {
+    pub(super) fn terminal(&self) -> String {
         let widths = self.widths();
         let align = |line: Vec<String>| {
             let pad = |(text, width): (&String, &usize)| text.clone() + &" ".repeat(width + 2 - text.chars().count());
@@ -124,7 +124,7 @@ impl Table {
         self.lines().map(align).chain(self.notes()).map(|line| line + "\n").collect()
     }
 
-    pub fn markdown(&self) -> String {
+    pub(super) fn markdown(&self) -> String {
         let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
         let entry = |entry: &Entry| match (markdown(&entry.plain()), markdown(&entry.marks)) {
             (text, marks) if entry.is_best => format!("**{text}**{marks}"),
@@ -141,7 +141,7 @@ impl Table {
     }
 
     /// A float that needs the booktabs package.
-    pub fn latex(&self) -> String {
+    pub(super) fn latex(&self) -> String {
         let line = |cells: Vec<String>| cells.join(" & ") + " \\\\\n";
         let entry = |entry: &Entry| {
             let text = latex(&entry.plain());
@@ -170,7 +170,7 @@ impl Table {
         )
     }
 
-    pub fn html(&self) -> Markup {
+    pub(super) fn html(&self) -> Markup {
         let shade = |heat: f64| {
             let [fill, ink] = heat_colours(heat).map(|colour| colour.to_string());
             format!("background:{fill};color:{ink}")

@@ -45,7 +45,7 @@ impl View<'_> {
     }
 
     /// Every metric of the `most` best pipelines, in order of merit or as the spec lists them.
-    pub fn ranking(&self, most: usize, as_listed: bool) -> Table {
+    pub(super) fn ranking(&self, most: usize, as_listed: bool) -> Table {
         let (board, standings) = (self.board, &self.scope.standings);
         let mut shown = self.order[..self.order.len().min(most)].to_vec();
         if as_listed {
@@ -92,7 +92,7 @@ impl View<'_> {
     }
 
     /// The first `most` distinct keys among the pipelines in order of merit, sorted, and how many there are in all.
-    pub fn leading<K: Ord>(&self, most: usize, key: impl Fn([usize; 3]) -> K) -> (Vec<K>, usize) {
+    pub(super) fn leading<K: Ord>(&self, most: usize, key: impl Fn([usize; 3]) -> K) -> (Vec<K>, usize) {
         let (mut seen, mut leading) = (BTreeSet::new(), Vec::new());
         for parts in self.order.iter().map(|&pipeline| self.board.pipelines[pipeline]) {
             if seen.insert(key(parts)) && leading.len() < most {
@@ -104,7 +104,7 @@ impl View<'_> {
     }
 
     /// Samplers, with their filters, down the side and classifiers along the top.
-    pub fn heat_map(&self) -> Table {
+    pub(super) fn heat_map(&self) -> Table {
         let board = self.board;
         let (resamplings, all_rows) = self.leading(MAX_ROWS / 2, |[sampler, filter, _]| (sampler, filter));
         let (classifiers, all_columns) = self.leading(MAX_COLUMNS / 2, |parts| parts[2]);
@@ -132,12 +132,12 @@ impl View<'_> {
     }
 
     /// One classifier's pipelines, in order of merit.
-    pub fn with_classifier(&self, classifier: usize) -> Vec<usize> {
+    pub(super) fn with_classifier(&self, classifier: usize) -> Vec<usize> {
         self.order.iter().copied().filter(|&pipeline| self.board.pipelines[pipeline][2] == classifier).collect()
     }
 
     /// Data sets down the side, and one classifier's samplers along the top.
-    pub fn by_dataset(&self, classifier: usize) -> Table {
+    pub(super) fn by_dataset(&self, classifier: usize) -> Table {
         let (board, all) = (self.board, self.with_classifier(classifier));
         let mut shown = all[..all.len().min(MAX_COLUMNS)].to_vec();
         shown.sort_unstable();
@@ -162,7 +162,7 @@ impl View<'_> {
         }
     }
 
-    pub fn gain_table(&self) -> Table {
+    pub(super) fn gain_table(&self) -> Table {
         let row = |gain: &Gain| {
             let marks = self.scope.standings[gain.pipeline].marks.or(self.scope.standings[gain.baseline].marks);
             let has_gaps = self.score(gain.pipeline).gaps + self.score(gain.baseline).gaps > 0;
@@ -202,12 +202,12 @@ impl View<'_> {
     }
 
     /// The pipeline's name, with its marks.
-    pub fn marked_name(&self, pipeline: usize) -> Entry {
+    pub(super) fn marked_name(&self, pipeline: usize) -> Entry {
         Entry::text(self.board.name(pipeline)).marked(self.scope.standings[pipeline].marks)
     }
 
     /// The first `most` pairs, by the ranks of their members.
-    pub fn pair_table(&self, Tournament { paired, pairs, .. }: &Tournament, most: usize) -> Table {
+    pub(super) fn pair_table(&self, Tournament { paired, pairs, .. }: &Tournament, most: usize) -> Table {
         let row = |pair: &Pair| {
             let names = pair.positions.map(|position| self.marked_name(paired[position].0));
             let statistic = Entry::number(Some(pair.test.statistic), |statistic| statistic.to_string());

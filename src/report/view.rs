@@ -65,7 +65,7 @@ pub(super) struct Gain {
 }
 
 impl<'a> View<'a> {
-    pub fn new(board: &'a Board<'a>, scope: &'a Scope<'a>, column: usize) -> Result<Self> {
+    pub(super) fn new(board: &'a Board<'a>, scope: &'a Scope<'a>, column: usize) -> Result<Self> {
         let (metric, pipelines) = (board.metrics()[column], board.pipelines.len());
         let key = |pipeline: usize| {
             let Score { mean, gaps, .. } = scope.standings[pipeline].scores[column];
@@ -86,12 +86,12 @@ impl<'a> View<'a> {
         Ok(view)
     }
 
-    pub fn score(&self, pipeline: usize) -> Score {
+    pub(super) fn score(&self, pipeline: usize) -> Score {
         self.scope.standings[pipeline].scores[self.column]
     }
 
     /// The pipeline's name with its marks, for a sentence.
-    pub fn name(&self, pipeline: usize) -> String {
+    pub(super) fn name(&self, pipeline: usize) -> String {
         let mut marks = self.scope.standings[pipeline].marks;
         // Its name says so already.
         marks.constant &= self.board.methods(pipeline)[2].label != "majority";
@@ -99,12 +99,12 @@ impl<'a> View<'a> {
     }
 
     /// The pipelines that were tested against the best and do not differ from it, in order.
-    pub fn peers(&self) -> Vec<usize> {
+    pub(super) fn peers(&self) -> Vec<usize> {
         self.order.iter().copied().filter(|&pipeline| self.against_best[pipeline].is_some_and(|p| p >= ALPHA)).collect()
     }
 
     /// Whether there are observations enough for a test to find anything.
-    pub fn can_test(&self) -> bool {
+    pub(super) fn can_test(&self) -> bool {
         match &self.design {
             Design::Datasets(count) => *count >= MIN_DATASETS,
             Design::Splits(splits) => splits.count() > 1,
@@ -112,7 +112,7 @@ impl<'a> View<'a> {
     }
 
     /// Friedman's and Wilcoxon's tests among `entrants`, which are in order of merit.
-    pub fn tournament(&self, entrants: &[usize]) -> Option<Tournament> {
+    pub(super) fn tournament(&self, entrants: &[usize]) -> Option<Tournament> {
         let entrants: Vec<usize> = entrants.iter().copied().filter(|&p| self.score(p).complete().is_some()).collect();
         if !matches!(self.design, Design::Datasets(2..)) || entrants.len() < 2 {
             return None;
@@ -212,7 +212,7 @@ impl<'a> View<'a> {
 }
 
 impl Design {
-    pub fn observations(&self) -> usize {
+    pub(super) fn observations(&self) -> usize {
         match self {
             Self::Datasets(count) => *count,
             Self::Splits(splits) => splits.count(),
@@ -230,7 +230,7 @@ impl Design {
 
 impl Tournament {
     /// The longest runs of `paired`, as first and last position, within which no pair differs.
-    pub fn cliques(&self) -> Vec<(usize, usize)> {
+    pub(super) fn cliques(&self) -> Vec<(usize, usize)> {
         let mut ends = vec![self.paired.len() - 1; self.paired.len()];
         for &Pair { positions: [a, b], .. } in self.pairs.iter().filter(|pair| pair.adjusted < ALPHA) {
             ends[..=a].iter_mut().for_each(|end| *end = (*end).min(b - 1));

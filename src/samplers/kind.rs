@@ -26,15 +26,15 @@ pub(crate) enum SamplerKind {
 }
 
 impl SamplerKind {
-    pub fn over<M: OverSampler + 'static>(method: Method<M>) -> Method<Self> {
+    pub(crate) fn over<M: OverSampler + 'static>(method: Method<M>) -> Method<Self> {
         method.with(|method, growth| Ok(Self::Over(Box::new(method), growth)))
     }
 
-    pub fn under<M: UnderSampler + 'static>(method: Method<M>) -> Method<Self> {
+    pub(crate) fn under<M: UnderSampler + 'static>(method: Method<M>) -> Method<Self> {
         method.with(|method, amount| Ok(Self::Under(Box::new(method), amount)))
     }
 
-    pub fn other<M: Resampler + 'static>(method: Method<M>) -> Method<Self> {
+    pub(crate) fn other<M: Resampler + 'static>(method: Method<M>) -> Method<Self> {
         method.map(|method| Self::Other(Box::new(method)))
     }
 }

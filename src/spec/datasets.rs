@@ -52,7 +52,7 @@ impl DatasetEntry {
     }
 
     /// `seed` is the spec's.
-    pub fn load(&self, seed: Seed) -> crate::Result<Arc<Dataset>> {
+    pub(crate) fn load(&self, seed: Seed) -> crate::Result<Arc<Dataset>> {
         match &self.data {
             Data::Unread { source, options } => load(source, options, seed).map(Arc::new),
             Data::Loaded(dataset) => Ok(dataset.clone()),

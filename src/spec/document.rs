@@ -24,7 +24,7 @@ pub(super) struct Document {
 }
 
 impl Document {
-    pub fn new(origin: &str, text: &str) -> Result<Self> {
+    pub(super) fn new(origin: &str, text: &str) -> Result<Self> {
         if text.len() > MAX_BYTES {
             return Err(Error::input(format!("{origin} is over the limit of 1 MB for a spec; is it a data file?")));
         }
@@ -39,7 +39,7 @@ impl Document {
         Ok(Self { origin: origin.to_owned(), text: text.to_owned() })
     }
 
-    pub fn read(path: &Path) -> Result<Self> {
+    pub(super) fn read(path: &Path) -> Result<Self> {
         let mut bytes = Vec::new();
         let read = File::open(path).and_then(|file| file.take(MAX_BYTES as u64 + 4).read_to_end(&mut bytes));
         read.map_err(|cause| Error::reading(path, cause))?;
@@ -56,7 +56,7 @@ impl Document {
     }
 
     /// Parses the text. The nodes of a command-line argument all get its `place`.
-    pub fn root(&self, place: Option<&Place>) -> Result<Node> {
+    pub(super) fn root(&self, place: Option<&Place>) -> Result<Node> {
         let read = || {
             let mut root = Shape(&Cell::new(0)).deserialize(serde_yaml::Deserializer::from_str(&self.text))?;
             if !root.is_empty() {
@@ -79,11 +79,11 @@ impl Document {
     }
 
     /// Lets `read` interpret the parsed text, and words any fault that it finds.
-    pub fn interpret<T>(&self, read: impl FnOnce(Node) -> Parsed<T>) -> Result<T> {
+    pub(super) fn interpret<T>(&self, read: impl FnOnce(Node) -> Parsed<T>) -> Result<T> {
         read(self.root(None)?).map_err(|fault| self.explain(fault))
     }
 
-    pub fn explain(&self, Fault { place, message }: Fault) -> Error {
+    pub(super) fn explain(&self, Fault { place, message }: Fault) -> Error {
         match place {
             Place::Argument(argument) => Error::input(format!("{argument}: {message}")),
             Place::File(ordinal) => self.error(self.line_of(ordinal), &message),

@@ -26,12 +26,12 @@ pub(super) struct Entries {
 }
 
 impl Entries {
-    pub fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.samplers.is_empty() && self.filters.is_empty() && self.classifiers.is_empty()
     }
 
     /// The number of pipelines that they expand to.
-    pub fn pipeline_count(&self) -> f64 {
+    pub(super) fn pipeline_count(&self) -> f64 {
         let count = |entries: &[MethodEntry]| entries.iter().map(MethodEntry::size).sum::<f64>();
         count(&self.samplers) * count(&self.filters) * count(&self.classifiers)
     }
@@ -41,7 +41,7 @@ const THEN: &str = "then";
 
 impl MethodEntry {
     /// Reads an entry for one of `methods`, which are all the registry's of this `kind`.
-    pub fn parse<T>(node: &Node, kind: &str, methods: &[Method<T>], registry: &Registry) -> Parsed<Self> {
+    pub(super) fn parse<T>(node: &Node, kind: &str, methods: &[Method<T>], registry: &Registry) -> Parsed<Self> {
         let (name, settings) = match &node.content {
             Content::Map(pairs) if pairs.len() == 1 => (&pairs[0].0, Some(&pairs[0].1)),
             Content::Map(pairs) if pairs.len() > 1 => {
@@ -62,7 +62,7 @@ impl MethodEntry {
     }
 
     /// Reads the parameters in `settings` for the method at position `method`.
-    pub fn with_settings<T>(
+    pub(super) fn with_settings<T>(
         name: &Node,
         method: usize,
         settings: Option<&Node>,
@@ -95,13 +95,13 @@ impl MethodEntry {
     }
 
     /// The number of points in its grid.
-    pub fn size(&self) -> f64 {
+    pub(super) fn size(&self) -> f64 {
         let followers = self.then.iter().map(Self::size).sum::<f64>().max(1.0);
         self.axes.iter().map(|(_, values)| values.len() as f64).product::<f64>() * followers
     }
 
     /// The entry as a spec would give it.
-    pub fn to_value<T>(&self, methods: &[Method<T>]) -> Value {
+    pub(super) fn to_value<T>(&self, methods: &[Method<T>]) -> Value {
         let method = &methods[self.method];
         let one_or_list = |values: Vec<Value>| if let [only] = &values[..] { only.clone() } else { values.into() };
         let mut settings: Map<String, Value> = self
@@ -116,7 +116,7 @@ impl MethodEntry {
     }
 
     /// `smote(k=3)`, or for a grid `smote(k=3|5)`, without the parameters in `omitted`.
-    pub fn label<T>(&self, methods: &[Method<T>], omitted: &[&str]) -> String {
+    pub(super) fn label<T>(&self, methods: &[Method<T>], omitted: &[&str]) -> String {
         let method = &methods[self.method];
         let axes = self.axes.iter().map(|(index, values)| {
             (
@@ -135,7 +135,7 @@ impl MethodEntry {
     }
 
     /// This entry and all that may follow it.
-    pub fn with_followers(&self) -> Vec<&Self> {
+    pub(super) fn with_followers(&self) -> Vec<&Self> {
         std::iter::once(self).chain(self.then.iter().flat_map(Self::with_followers)).collect()
     }
 }

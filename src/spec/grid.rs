@@ -38,7 +38,7 @@ pub(super) struct Expansion<'a, T> {
 impl<T> Expansion<'_, T> {
     /// With `tune` an entry is one grid; without, each of its points is a grid of one. `join` makes the final method
     /// of the steps of a chain.
-    pub fn grids<U>(
+    pub(super) fn grids<U>(
         &self,
         entries: &[MethodEntry],
         tune: bool,

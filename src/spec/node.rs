@@ -44,12 +44,12 @@ pub(super) struct Fault {
 pub(super) type Parsed<T> = Result<T, Fault>;
 
 impl Node {
-    pub fn scalar(text: &str, place: Place) -> Self {
+    pub(super) fn scalar(text: &str, place: Place) -> Self {
         Self { place, content: Content::Scalar { text: text.to_owned(), value: text.into() } }
     }
 
     /// A value that the program or a caller has made, as if it had been typed at `place`.
-    pub fn from_value(value: &Value, place: &Place) -> Self {
+    pub(super) fn from_value(value: &Value, place: &Place) -> Self {
         let content = match value {
             Value::Array(items) => Content::List(items.iter().map(|item| Self::from_value(item, place)).collect()),
             Value::Object(map) => Content::Map(
@@ -64,16 +64,16 @@ impl Node {
         Self { place: place.clone(), content }
     }
 
-    pub fn fault(&self, message: impl ToString) -> Fault {
+    pub(super) fn fault(&self, message: impl ToString) -> Fault {
         Fault { place: self.place.clone(), message: message.to_string() }
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         matches!(self.content, Content::Scalar { value: Value::Null, .. })
     }
 
     /// A scalar as typed.
-    pub fn text(&self) -> Parsed<&str> {
+    pub(super) fn text(&self) -> Parsed<&str> {
         match &self.content {
             Content::Scalar { text, .. } if !text.is_empty() => Ok(text),
             Content::Scalar { .. } => Err(self.fault("a value is missing here")),
@@ -83,7 +83,7 @@ impl Node {
     }
 
     /// A list's items. Anything else is a list of one, as people write `classifiers: svm`.
-    pub fn items(&self) -> &[Self] {
+    pub(super) fn items(&self) -> &[Self] {
         match &self.content {
             Content::List(items) => items,
             _ if self.is_empty() => &[],
@@ -92,7 +92,7 @@ impl Node {
     }
 
     /// A map's pairs. `example` shows what is expected.
-    pub fn pairs(&self, example: &str) -> Parsed<&[(Self, Self)]> {
+    pub(super) fn pairs(&self, example: &str) -> Parsed<&[(Self, Self)]> {
         match &self.content {
             Content::Map(pairs) => Ok(pairs),
             _ if self.is_empty() => Ok(&[]),
@@ -101,7 +101,7 @@ impl Node {
     }
 
     /// A map whose keys are all among `valid`.
-    pub fn fields(&self, example: &str, valid: &[&str]) -> Parsed<Fields<'_>> {
+    pub(super) fn fields(&self, example: &str, valid: &[&str]) -> Parsed<Fields<'_>> {
         let pairs = self.pairs(example)?;
         for (key, _) in pairs {
             key.one_of("key", valid.iter().copied())?;
@@ -110,7 +110,7 @@ impl Node {
     }
 
     /// The position of this name among `valid`.
-    pub fn one_of<'a>(&self, kind: &str, valid: impl Iterator<Item = &'a str> + Clone) -> Parsed<usize> {
+    pub(super) fn one_of<'a>(&self, kind: &str, valid: impl Iterator<Item = &'a str> + Clone) -> Parsed<usize> {
         let name = self.text()?;
         if let Some(position) = valid.clone().position(|choice| choice == name) {
             return Ok(position);
@@ -130,19 +130,19 @@ impl Node {
     }
 
     /// The value of `parameter` given here, in its standard spelling.
-    pub fn argument(&self, parameter: &Parameter) -> Parsed<Value> {
+    pub(super) fn argument(&self, parameter: &Parameter) -> Parsed<Value> {
         parameter.check(&self.to_value()).map_err(|message| self.fault(message))
     }
 
     /// The value of a parameter of type `T` that has no rules.
-    pub fn parse<T: ParameterValue>(&self, name: &str) -> Parsed<T> {
+    pub(super) fn parse<T: ParameterValue>(&self, name: &str) -> Parsed<T> {
         let value = self.to_value();
         T::parse(&value)
             .ok_or_else(|| self.fault(format!("`{name}` must be {}, not {}", T::expected(), Parameter::show(&value))))
     }
 
     /// A map of the parameters `P`.
-    pub fn parameters<P: Parameters>(&self, example: &str) -> Parsed<P> {
+    pub(super) fn parameters<P: Parameters>(&self, example: &str) -> Parsed<P> {
         let described = P::default().describe();
         let mut arguments = Arguments::defaults(&described);
         for (key, value) in self.pairs(example)? {
@@ -152,7 +152,7 @@ impl Node {
         P::from_arguments(&arguments).map_err(|error| self.fault(error))
     }
 
-    pub fn to_value(&self) -> Value {
+    pub(super) fn to_value(&self) -> Value {
         match &self.content {
             Content::Scalar { value, .. } => value.clone(),
             Content::List(items) => items.iter().map(Self::to_value).collect(),
@@ -163,7 +163,7 @@ impl Node {
     }
 
     /// As [`to_value`](Self::to_value), with every scalar as the text that was typed.
-    pub fn to_text_value(&self) -> Value {
+    pub(super) fn to_text_value(&self) -> Value {
         match &self.content {
             Content::Scalar { text, .. } => text.as_str().into(),
             Content::List(items) => items.iter().map(Self::to_text_value).collect(),
@@ -179,7 +179,7 @@ pub(super) struct Fields<'a>(&'a [(Node, Node)]);
 
 impl<'a> Fields<'a> {
     /// The value under `key`, unless it is absent or left empty.
-    pub fn get(&self, key: &str) -> Option<&'a Node> {
+    pub(super) fn get(&self, key: &str) -> Option<&'a Node> {
         self.0
             .iter()
             .find(|(name, _)| name.text().is_ok_and(|name| name == key))
@@ -187,15 +187,15 @@ impl<'a> Fields<'a> {
             .filter(|v| !v.is_empty())
     }
 
-    pub fn text(&self, key: &str) -> Parsed<Option<String>> {
+    pub(super) fn text(&self, key: &str) -> Parsed<Option<String>> {
         self.get(key).map(|node| node.text().map(str::to_owned)).transpose()
     }
 
-    pub fn texts(&self, key: &str) -> Parsed<Vec<String>> {
+    pub(super) fn texts(&self, key: &str) -> Parsed<Vec<String>> {
         self.get(key).map_or(&[][..], Node::items).iter().map(|node| node.text().map(str::to_owned)).collect()
     }
 
-    pub fn parse<T: ParameterValue>(&self, key: &str) -> Parsed<Option<T>> {
+    pub(super) fn parse<T: ParameterValue>(&self, key: &str) -> Parsed<Option<T>> {
         self.get(key).map(|node| node.parse(key)).transpose()
     }
 }

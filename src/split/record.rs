@@ -35,7 +35,7 @@ pub(crate) struct SplitRecord {
 
 impl SplitRecord {
     /// The first split that has the test rows of `split`, where a repeat has `folds` splits.
-    pub fn first_alike(&self, split: usize, folds: usize) -> usize {
+    pub(crate) fn first_alike(&self, split: usize, folds: usize) -> usize {
         match self.kind {
             SplitKind::GivenFolds | SplitKind::GivenTest => split % folds,
             SplitKind::Folds | SplitKind::Holdout => self.repeated.get(&split).copied().unwrap_or(split),
@@ -43,7 +43,7 @@ impl SplitRecord {
     }
 
     /// Draws the splits of every repeat, each from its `seed_of`, and describes them.
-    pub fn of(dataset: &Dataset, protocol: &Protocol, seed_of: impl Fn(usize) -> Seed) -> Result<Self> {
+    pub(crate) fn of(dataset: &Dataset, protocol: &Protocol, seed_of: impl Fn(usize) -> Seed) -> Result<Self> {
         let kind = match dataset.given {
             Given::TestFrom(_) => SplitKind::GivenTest,
             Given::Folds(..) => SplitKind::GivenFolds,

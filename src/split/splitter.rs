@@ -34,7 +34,7 @@ pub(crate) struct Split {
 
 impl Split {
     /// The split in which every row trains.
-    pub fn whole(dataset: &Dataset) -> Self {
+    pub(crate) fn whole(dataset: &Dataset) -> Self {
         Self { training: (0..dataset.len() as u32).collect(), ..Self::default() }
     }
 }
@@ -56,7 +56,7 @@ pub(crate) struct Splitter<'a>(pub &'a Dataset);
 
 impl Splitter<'_> {
     /// The splits of one repeat.
-    pub fn outer(self, protocol: &Protocol, seed: Seed) -> Result<Vec<Split>> {
+    pub(crate) fn outer(self, protocol: &Protocol, seed: Seed) -> Result<Vec<Split>> {
         self.draw_outer(protocol, seed).map_err(|error| error.at(self.0.name()))
     }
 
@@ -79,7 +79,7 @@ impl Splitter<'_> {
     }
 
     /// Folds within a split's training rows, which keep its validation rows. A small class makes them fewer.
-    pub fn inner(self, outer: &Split, folds: usize, seed: Seed) -> Result<Vec<Split>> {
+    pub(crate) fn inner(self, outer: &Split, folds: usize, seed: Seed) -> Result<Vec<Split>> {
         let folds = folds.min(self.units(&outer.training).scarcest().units).max(2);
         let mut splits = self.split(&outer.training, Scheme::Folds(folds), "inner folds of the training rows", seed)?;
         for split in &mut splits {
@@ -89,12 +89,12 @@ impl Splitter<'_> {
     }
 
     /// The number of splits in one repeat, or why the protocol cannot be used on these rows.
-    pub fn fold_count(self, protocol: &Protocol) -> Result<usize> {
+    pub(crate) fn fold_count(self, protocol: &Protocol) -> Result<usize> {
         self.outer(protocol, Seed(0)).map(|splits| splits.len())
     }
 
     /// Why some split's training rows have no inner folds, if so.
-    pub fn check_inner(self, protocol: &Protocol) -> Result<()> {
+    pub(crate) fn check_inner(self, protocol: &Protocol) -> Result<()> {
         for split in self.outer(protocol, Seed(0))? {
             self.inner(&split, 2, Seed(0))?;
         }
@@ -102,7 +102,7 @@ impl Splitter<'_> {
     }
 
     /// The fewest groups that any class is in. Without a group column, a row with its copies is a group.
-    pub fn fewest_groups(self) -> usize {
+    pub(crate) fn fewest_groups(self) -> usize {
         self.units(&Split::whole(self.0).training).scarcest().units
     }
 

@@ -29,7 +29,7 @@ struct Group {
 }
 
 impl<'a> Units<'a> {
-    pub fn new(rows: &'a [u32], labels: &[usize], classes: usize) -> Self {
+    pub(crate) fn new(rows: &'a [u32], labels: &[usize], classes: usize) -> Self {
         let mut members = vec![Vec::new(); classes];
         for (position, &row) in rows.iter().enumerate() {
             members[labels[row as usize]].push(position);
@@ -37,7 +37,7 @@ impl<'a> Units<'a> {
         Self { rows, members, groups: None }
     }
 
-    pub fn grouped_by(mut self, group_of: impl Fn(usize) -> u32) -> Self {
+    pub(crate) fn grouped_by(mut self, group_of: impl Fn(usize) -> u32) -> Self {
         let mut groups: BTreeMap<u32, Group> = BTreeMap::new();
         for (class, positions) in self.members.iter().enumerate() {
             let share = 1.0 / positions.len() as f64;
@@ -67,7 +67,7 @@ impl<'a> Units<'a> {
         Supply { class, units: supply[class], rows: self.members[class].len() }
     }
 
-    pub fn folds(&self, count: usize, seed: Seed) -> Vec<u32> {
+    pub(crate) fn folds(&self, count: usize, seed: Seed) -> Vec<u32> {
         match &self.groups {
             Some(groups) => self.deal_groups(groups, &vec![1.0 / count as f64; count], seed),
             // The deal runs on from class to class, so the folds' sizes differ by one at most.
@@ -76,7 +76,7 @@ impl<'a> Units<'a> {
     }
 
     /// Part 1 gets `share` of each class, and both parts at least one row of it.
-    pub fn set_aside(&self, share: f64, seed: Seed) -> Vec<u32> {
+    pub(crate) fn set_aside(&self, share: f64, seed: Seed) -> Vec<u32> {
         match &self.groups {
             Some(groups) => self.deal_groups(groups, &[1.0 - share, share], seed),
             None => self.deal_rows(seed, |_, rank, size| {

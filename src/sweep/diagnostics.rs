@@ -38,7 +38,7 @@ pub(super) struct Projection {
 }
 
 impl Projection {
-    pub fn new(real: &Training) -> Self {
+    pub(super) fn new(real: &Training) -> Self {
         let width = real.width();
         if width <= 2 {
             return Self {
@@ -66,7 +66,7 @@ impl Projection {
         Self { centre, axes }
     }
 
-    pub fn diagnose(&self, Resampled { rows, losses, .. }: &Resampled) -> Diagnostics {
+    pub(super) fn diagnose(&self, Resampled { rows, losses, .. }: &Resampled) -> Diagnostics {
         let place = |&row: &usize| {
             let point = self.axes.dot(&(&aview1(rows.row(row)) - &self.centre));
             [point[0], point[1]].map(|value| value.clamp(-1e30, 1e30) as f32)

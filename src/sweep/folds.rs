@@ -29,7 +29,7 @@ pub(super) struct LazyFold<'a> {
 }
 
 impl<'a> LazyFold<'a> {
-    pub fn new(plan: &'a Plan, dataset: usize, repeat: usize, fold: usize, splits: SharedSplits) -> Self {
+    pub(super) fn new(plan: &'a Plan, dataset: usize, repeat: usize, fold: usize, splits: SharedSplits) -> Self {
         Self {
             plan,
             dataset,
@@ -42,11 +42,11 @@ impl<'a> LazyFold<'a> {
         }
     }
 
-    pub fn data(&self) -> &'a Dataset {
+    pub(super) fn data(&self) -> &'a Dataset {
         &self.plan.datasets[self.dataset]
     }
 
-    pub fn task(&self) -> Result<Arc<Task<'a>>> {
+    pub(super) fn task(&self) -> Result<Arc<Task<'a>>> {
         let make = || {
             let (spec, seed) = (self.plan.spec, self.plan.spec.repeat_seed(self.data(), self.repeat).child(self.fold));
             Ok(Arc::new(Task::new(self.data(), self.split()?, spec.scale, spec.tuning().folds, seed)))
@@ -55,12 +55,12 @@ impl<'a> LazyFold<'a> {
     }
 
     /// Encoded by the encoder that every pipeline fitted on the task has.
-    pub fn test_rows(&self) -> Result<&TestRows> {
+    pub(super) fn test_rows(&self) -> Result<&TestRows> {
         let encode = || Ok(TestRows::new(self.data(), &self.split()?.test, &self.task()?.encoded()?.fold.encoder));
         self.test_rows.get_or_init(encode).as_ref().map_err(Clone::clone)
     }
 
-    pub fn split(&self) -> Result<&Split> {
+    pub(super) fn split(&self) -> Result<&Split> {
         let (spec, dataset) = (self.plan.spec, self.data());
         let draw = || contain_panic(|| Splitter(dataset).outer(&spec.protocol, spec.repeat_seed(dataset, self.repeat)));
         Ok(&self.splits.get_or_init(draw).as_ref().map_err(Clone::clone)?[self.fold])

@@ -33,7 +33,7 @@ pub(super) struct Capacity {
 
 impl<'a> Unit<'a> {
     /// Its pipelines that `run` does not hold, or holds as failed.
-    pub fn missing(&self, run: &Run) -> Vec<&'a PlannedPipeline> {
+    pub(super) fn missing(&self, run: &Run) -> Vec<&'a PlannedPipeline> {
         let is_done = |pipeline: &PlannedPipeline| {
             let id = CellId { key: pipeline.key, repeat: self.repeat, fold: self.fold };
             run.records.cells.get(&id).is_some_and(|stored| !stored.outcome.failed)
@@ -43,16 +43,16 @@ impl<'a> Unit<'a> {
 }
 
 impl Job<'_> {
-    pub fn cells(&self) -> usize {
+    pub(super) fn cells(&self) -> usize {
         self.folds.iter().map(|work| work.pipelines.len()).sum()
     }
 
-    pub fn seconds_per_cell(&self) -> f64 {
+    pub(super) fn seconds_per_cell(&self) -> f64 {
         self.forecast.seconds / self.forecast.pipelines.len() as f64
     }
 
     /// The most memory it should need: its folds, the resampled rows, and a working copy for each classifier.
-    pub fn bytes(&self, plan: &Plan, threads: usize) -> f64 {
+    pub(super) fn bytes(&self, plan: &Plan, threads: usize) -> f64 {
         let dataset = &plan.datasets[self.dataset];
         let mut pipelines = self.forecast.pipelines.iter();
         let searches = pipelines.any(|planned| plan.pipeline(self.dataset, planned).needs_inner_folds());

@@ -40,7 +40,7 @@ pub(super) struct KeyMaker {
 }
 
 impl KeyMaker {
-    pub fn new(spec: &Spec, grids: &Grids, dataset_name: &str, dataset_hash: &str) -> Self {
+    pub(super) fn new(spec: &Spec, grids: &Grids, dataset_name: &str, dataset_hash: &str) -> Self {
         // More repeats add cells, and change none.
         let Protocol { folds, holdout, validation, repeats: _ } = &spec.protocol;
         let setting = (
@@ -66,7 +66,7 @@ impl KeyMaker {
     }
 
     /// The numbers are the positions of the pipeline's grids.
-    pub fn key(&self, pipeline: &Pipeline, sampler: usize, filter: usize, classifier: usize) -> Key {
+    pub(super) fn key(&self, pipeline: &Pipeline, sampler: usize, filter: usize, classifier: usize) -> Key {
         let digests = [self.samplers[sampler], self.filters[filter], self.classifiers[classifier]];
         let inner_folds = pipeline.needs_inner_folds().then_some(pipeline.tuning.folds);
         let searched_by = pipeline.is_searched().then(|| pipeline.tuning.metric.name());

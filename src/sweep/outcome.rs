@@ -73,7 +73,7 @@ impl Scores {
         Self(prediction.measure(labels, Metric::ALL).try_into().expect("a value per metric"))
     }
 
-    pub fn get(&self, metric: Metric) -> Option<f64> {
+    pub(crate) fn get(&self, metric: Metric) -> Option<f64> {
         self.0[metric as usize]
     }
 }

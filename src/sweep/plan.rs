@@ -35,7 +35,7 @@ pub(crate) struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(spec: &'a Spec) -> Result<Self> {
+    pub(crate) fn new(spec: &'a Spec) -> Result<Self> {
         let datasets = spec.datasets.iter().map(|entry| entry.load(spec.seed)).collect::<Result<Vec<_>>>()?;
         let mut names = HashSet::new();
         if let Some(twice) = datasets.iter().map(|dataset| dataset.name()).find(|&name| !names.insert(name)) {
@@ -79,7 +79,7 @@ impl<'a> Plan<'a> {
         }
     }
 
-    pub fn cell_count(&self) -> usize {
+    pub(crate) fn cell_count(&self) -> usize {
         self.manifest.datasets.iter().map(|set| set.pipelines.len() * set.folds).sum::<usize>() * self.manifest.repeats
     }
 
@@ -108,7 +108,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Every candidate sampler, once for each data set.
-    pub fn samplers(&self) -> impl Iterator<Item = &SamplerChain> {
+    pub(crate) fn samplers(&self) -> impl Iterator<Item = &SamplerChain> {
         (0..self.datasets.len()).flat_map(|dataset| &self.spec.grids(dataset).samplers).flat_map(|grid| grid.methods())
     }
 }

@@ -36,7 +36,7 @@ pub(super) struct Runner<'r, 'a> {
 
 impl<'r, 'a: 'r> Runner<'r, 'a> {
     /// Fits the job's pipelines, with a recorder for each fold to hear of them.
-    pub fn start(&'r self, job: Job<'a>, device: Device, executor: &dyn Executor<'r>) {
+    pub(super) fn start(&'r self, job: Job<'a>, device: Device, executor: &dyn Executor<'r>) {
         if self.is_stopping() {
             return;
         }

@@ -32,7 +32,7 @@ pub(crate) struct Resumption {
 }
 
 impl Resumption {
-    pub fn new(plan: &Plan, folder: &Path, other_builds: OtherBuilds) -> Result<Self> {
+    pub(crate) fn new(plan: &Plan, folder: &Path, other_builds: OtherBuilds) -> Result<Self> {
         let earlier = Manifest::read(folder)?;
         let decided = match other_builds {
             OtherBuilds::Ask => {

@@ -36,7 +36,7 @@ pub(crate) struct Script {
 }
 
 impl<'a> Submission<'a> {
-    pub fn new(
+    pub(crate) fn new(
         plan: &'a Plan,
         cluster: &Cluster,
         folder: &Path,
@@ -100,7 +100,7 @@ impl<'a> Submission<'a> {
     }
 
     /// Freezes the spec and sends both jobs. Returns the ids of the array and of the report.
-    pub fn send(mut self) -> Result<[String; 2]> {
+    pub(crate) fn send(mut self) -> Result<[String; 2]> {
         self.resumption.claim(self.plan, &[])?;
         write_text(&self.frozen, &self.plan.spec.resolved)?;
         let array = self.array.send(&self.folder)?;
@@ -113,7 +113,7 @@ impl<'a> Submission<'a> {
 
 impl Script {
     /// The call, as a shell would take it.
-    pub fn command_line(&self) -> String {
+    pub(crate) fn command_line(&self) -> String {
         let words = self.options.iter().cloned().chain([self.path.display().to_string()]);
         format!("sbatch {}", words.map(|word| quote(&word)).collect::<Vec<_>>().join(" "))
     }

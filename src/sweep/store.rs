@@ -87,7 +87,12 @@ pub(super) struct Records {
 impl Records {
     /// Of several records of a cell, a successful one wins, then one from `build`, then the latest. Those from
     /// other builds count only if they succeeded, and `with_foreign` is set.
-    pub fn read(folder: &Path, build: &str, with_foreign: bool, is_wanted: impl Fn(CellId) -> bool) -> Result<Self> {
+    pub(super) fn read(
+        folder: &Path,
+        build: &str,
+        with_foreign: bool,
+        is_wanted: impl Fn(CellId) -> bool,
+    ) -> Result<Self> {
         let folder = folder.join(FOLDER);
         // The logs are listed first: a process writes its withdrawal before its log.
         let mut records = Self { cells: HashMap::new(), logs: files_in(&folder, "log")? };
@@ -123,12 +128,12 @@ impl Records {
     }
 
     /// Drops the `stale` cells from memory.
-    pub fn forget(&mut self, stale: &Stale) {
+    pub(super) fn forget(&mut self, stale: &Stale) {
         self.cells.retain(|&cell, _| !stale.covers(cell, &[]));
     }
 
     /// Makes every later reading of `folder` pass over the `stale` cells in the logs that this one found.
-    pub fn withdraw(&self, folder: &Path, stale: Stale) -> Result<()> {
+    pub(super) fn withdraw(&self, folder: &Path, stale: Stale) -> Result<()> {
         if self.logs.is_empty() || stale.keys.is_empty() && stale.cells.is_empty() {
             return Ok(());
         }
@@ -137,7 +142,7 @@ impl Records {
         write_atomically(&path, |out| Ok(serde_json::to_writer(out, &withdrawal)?))
     }
 
-    pub fn blob(&self, stored: &Stored, blob: Blob) -> Result<Vec<u8>> {
+    pub(super) fn blob(&self, stored: &Stored, blob: Blob) -> Result<Vec<u8>> {
         let path = self.logs[stored.log].with_extension("bin");
         let mut bytes = vec![0; blob.length as usize];
         let read = File::open(&path)
@@ -193,11 +198,11 @@ struct Files {
 }
 
 impl Writer {
-    pub fn new(folder: &Path) -> Self {
+    pub(super) fn new(folder: &Path) -> Self {
         Self { folder: folder.join(FOLDER), files: Mutex::new(None) }
     }
 
-    pub fn blob(&self, bytes: &[u8]) -> Result<Blob> {
+    pub(super) fn blob(&self, bytes: &[u8]) -> Result<Blob> {
         let checksum = xxh3_64(bytes);
         self.with_files(|files| {
             let offset = files.blobs.stream_position()?;
@@ -205,7 +210,7 @@ impl Writer {
         })
     }
 
-    pub fn record(&self, cell: CellId, outcome: Outcome, methods: Vec<String>) -> Result<()> {
+    pub(super) fn record(&self, cell: CellId, outcome: Outcome, methods: Vec<String>) -> Result<()> {
         let json = serde_json::to_string(&Line { build: BUILD, cell, outcome, methods }).map_err(Error::failed)?;
         let line = format!("{:016x} {json}\n", xxh3_64(json.as_bytes()));
         self.with_files(|files| {
@@ -214,7 +219,7 @@ impl Writer {
         })
     }
 
-    pub fn close(self) -> Result<()> {
+    pub(super) fn close(self) -> Result<()> {
         let files = self.files.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
         files.map_or(Ok(()), |mut files| files.sync()).map_err(|cause| Error::writing(&self.folder, cause))
     }

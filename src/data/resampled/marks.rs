@@ -22,7 +22,7 @@ const SEARCHED_ROWS: usize = 5000;
 const SEARCHED_COLUMNS: usize = 20;
 
 /// A hash of a row that is the same in every format, and however its columns are typed.
-pub fn row_key<'a>(cells: impl Iterator<Item = CellValue<'a>>) -> u64 {
+pub(crate) fn row_key<'a>(cells: impl Iterator<Item = CellValue<'a>>) -> u64 {
     let of_number = |number: f64| xxh3_64(&(number as f32 + 0.0).to_le_bytes());
     let mut key = 0u64;
     for cell in cells {
@@ -40,7 +40,7 @@ pub fn row_key<'a>(cells: impl Iterator<Item = CellValue<'a>>) -> u64 {
 }
 
 /// The last few of `rows`, in the order that marks a file. It is empty if too few of them differ.
-pub fn marking_order(rows: Range<usize>, key_of: impl Fn(usize) -> u64) -> Vec<usize> {
+pub(crate) fn marking_order(rows: Range<usize>, key_of: impl Fn(usize) -> u64) -> Vec<usize> {
     let (mut tail, mut keys) = (Vec::new(), HashSet::new());
     for row in rows.rev() {
         let key = key_of(row);
@@ -55,7 +55,7 @@ pub fn marking_order(rows: Range<usize>, key_of: impl Fn(usize) -> u64) -> Vec<u
 }
 
 /// Whether a file whose rows have these keys, last row first, ends as [`marking_order`] leaves it.
-pub fn ends_in_order(keys_from_the_end: impl Iterator<Item = u64>) -> bool {
+pub(crate) fn ends_in_order(keys_from_the_end: impl Iterator<Item = u64>) -> bool {
     let (mut later, mut distinct) = (None, 0);
     for key in keys_from_the_end {
         if later.is_some_and(|later| key > later) {
@@ -71,7 +71,7 @@ pub fn ends_in_order(keys_from_the_end: impl Iterator<Item = u64>) -> bool {
 }
 
 /// `number` with its check bits, which move it by under 5e-13 of itself. One with few digits stays as it is.
-pub fn marked(number: f64) -> f64 {
+pub(crate) fn marked(number: f64) -> f64 {
     if has_few_digits(number) {
         return number;
     }
@@ -85,7 +85,7 @@ fn has_few_digits(number: f64) -> bool {
 }
 
 /// Whether far more of the numbers in `rows` have their check bits than chance would give them.
-pub fn holds_marked_numbers(columns: &[Column], rows: Range<usize>) -> bool {
+pub(crate) fn holds_marked_numbers(columns: &[Column], rows: Range<usize>) -> bool {
     let stride = rows.len().div_ceil(SEARCHED_ROWS).max(1);
     let long_numbers = |column: &Column| -> Vec<f64> {
         column.values[rows.clone()].iter().step_by(stride).copied().filter(|&value| !has_few_digits(value)).collect()

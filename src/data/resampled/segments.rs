@@ -36,7 +36,7 @@ const STANDARDS: [Standard; 3] = [
 ];
 
 /// A class that has been over-sampled, and the share of its rows that were found between others.
-pub fn over_sampled_class(dataset: &Dataset, tested: Range<usize>) -> Option<(usize, f64)> {
+pub(super) fn over_sampled_class(dataset: &Dataset, tested: Range<usize>) -> Option<(usize, f64)> {
     let sizes = dataset.class_sizes();
     let searches = vec![OnceCell::new(); sizes.len()];
     let found_in = |class: usize| searches[class].get_or_init(|| search(dataset, class, &tested));

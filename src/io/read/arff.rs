@@ -18,12 +18,12 @@ fn keyword(line: &str) -> (String, &str) {
     (word.to_ascii_lowercase(), rest.trim())
 }
 
-pub fn recognises(text: &str) -> bool {
+pub(super) fn recognises(text: &str) -> bool {
     let declares = |line: &str| line.starts_with('@') && ["@relation", "@attribute"].contains(&&*keyword(line).0);
     content(text).take(5).any(|(_, line)| declares(line))
 }
 
-pub fn read(text: &str, request: &Request) -> Result<RawTable> {
+pub(super) fn read(text: &str, request: &Request) -> Result<RawTable> {
     let mut lines = content(text);
     let mut table = header(&mut lines, request)?;
     let width = table.columns.len();

@@ -9,14 +9,14 @@ use crate::data::{
 
 /// How a file spells numbers and missing cells.
 #[derive(Debug, Clone, Copy)]
-pub struct Notation<'a> {
+pub(crate) struct Notation<'a> {
     pub decimal_comma: bool,
     pub missing: &'a MissingWords,
 }
 
 impl Notation<'_> {
     /// The number that `text` spells, which may be infinite or NaN.
-    pub fn number(&self, text: &str) -> Option<f64> {
+    pub(crate) fn number(&self, text: &str) -> Option<f64> {
         if !self.decimal_comma {
             return fast_float2::parse(text).ok();
         }
@@ -34,7 +34,7 @@ impl Notation<'_> {
 }
 
 /// What one cell holds.
-pub enum RawCell {
+pub(crate) enum RawCell {
     Number,
     /// A position in [`RawCells::words`].
     Word(usize),
@@ -43,7 +43,7 @@ pub enum RawCell {
 
 impl RawCell {
     /// A word is stored in the payload of a NaN, so that a numeric column needs no second copy.
-    pub fn of(stored: f64) -> Self {
+    pub(crate) fn of(stored: f64) -> Self {
         match stored.to_bits() as u32 {
             _ if !stored.is_nan() => Self::Number,
             0 => Self::Missing,
@@ -57,7 +57,7 @@ impl RawCell {
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct RawCells {
+pub(crate) struct RawCells {
     /// Read each with [`RawCell::of`].
     pub stored: Vec<f64>,
     pub words: Vec<String>,
@@ -71,7 +71,7 @@ pub struct RawCells {
 
 impl RawCells {
     /// An empty column in which `levels` are words even if they look like missing cells.
-    pub fn new(as_text: bool, levels: &[String]) -> Self {
+    pub(crate) fn new(as_text: bool, levels: &[String]) -> Self {
         let mut cells = Self { as_text, ..Self::default() };
         for level in levels {
             cells.intern(level);
@@ -80,7 +80,7 @@ impl RawCells {
     }
 
     #[inline]
-    pub fn push(&mut self, text: &str, notation: &Notation) {
+    pub(crate) fn push(&mut self, text: &str, notation: &Notation) {
         let is_plain = !(self.as_text || notation.decimal_comma) && notation.missing.listed.is_empty();
         match is_plain.then(|| fast_float2::parse::<f64, _>(text)) {
             Some(Ok(number)) if !number.is_nan() && !would_change(text) => {
@@ -111,12 +111,12 @@ impl RawCells {
         }
     }
 
-    pub fn push_word(&mut self, word: &str) {
+    pub(crate) fn push_word(&mut self, word: &str) {
         let position = self.intern(word);
         self.stored.push(RawCell::word(position));
     }
 
-    pub fn push_number(&mut self, number: f64, notation: &Notation) {
+    pub(crate) fn push_number(&mut self, number: f64, notation: &Notation) {
         if number.is_nan() {
             self.stored.push(f64::NAN);
         } else if self.as_text || notation.missing.listed.iter().any(|word| finite_number(word) == Some(number)) {
@@ -126,7 +126,7 @@ impl RawCells {
         }
     }
 
-    pub fn append(&mut self, other: &Self) {
+    pub(crate) fn append(&mut self, other: &Self) {
         self.padding = self.padding.joined(other.padding);
         if other.words.is_empty() {
             return self.stored.extend_from_slice(&other.stored);
@@ -139,7 +139,7 @@ impl RawCells {
     }
 
     /// The position in `words` of the word in a row, unless it marks a missing cell.
-    pub fn word_at(&self, row: usize) -> Option<usize> {
+    pub(crate) fn word_at(&self, row: usize) -> Option<usize> {
         match RawCell::of(self.stored[row]) {
             RawCell::Word(position) if self.is_missing_word.get(position) != Some(&true) => Some(position),
             _ => None,
@@ -147,7 +147,7 @@ impl RawCells {
     }
 
     /// How many cells hold each word.
-    pub fn word_counts(&self) -> Vec<usize> {
+    pub(crate) fn word_counts(&self) -> Vec<usize> {
         let mut counts = vec![0; self.words.len()];
         if !counts.is_empty() {
             (0..self.stored.len()).filter_map(|row| self.word_at(row)).for_each(|word| counts[word] += 1);
@@ -156,7 +156,7 @@ impl RawCells {
     }
 
     /// The position of `word` in `words`, to which it is added if it is new.
-    pub fn intern(&mut self, word: &str) -> usize {
+    pub(crate) fn intern(&mut self, word: &str) -> usize {
         if let Some(&position) = self.positions.get(word) {
             return position;
         }

@@ -17,7 +17,7 @@ const PIECE_BYTES: usize = 1 << 20;
 /// Pieces are parsed this many at a time, so that the table is never held twice.
 const PIECES_AT_ONCE: usize = 32;
 
-pub fn read(text: &str, separator: Option<Separator>, request: &Request) -> Result<RawTable> {
+pub(super) fn read(text: &str, separator: Option<Separator>, request: &Request) -> Result<RawTable> {
     let dialect = sniff::detect(text, separator, request)?;
     let format = match dialect.separator {
         Separator::Byte(b'\t') => Format::Tsv,

@@ -24,7 +24,7 @@ fn entry(word: &str) -> Option<(usize, &str)> {
     Some((index.parse().ok()?, value))
 }
 
-pub fn recognises(text: &str) -> bool {
+pub(super) fn recognises(text: &str) -> bool {
     let is_entry = |word| entry(word).is_some_and(|(_, value)| finite_number(value).is_some());
     let starts = rows(text).take(100).filter_map(|(_, label, mut entries)| Some((label, entries.next()?)));
     let (mut count, mut fitting) = (0, 0);
@@ -35,7 +35,7 @@ pub fn recognises(text: &str) -> bool {
     fitting * 2 > count
 }
 
-pub fn read(text: &str, request: &Request) -> Result<RawTable> {
+pub(super) fn read(text: &str, request: &Request) -> Result<RawTable> {
     let (mut count, mut lowest, mut highest) = (0, 1, 0);
     for (line, label, entries) in rows(text) {
         let refuse = |problem: String| Error::input(format!("line {line}: {problem}"));

@@ -6,7 +6,7 @@ use crate::{
     data::{Format, Table, roles::Declared},
 };
 
-pub fn from_table(table: &Table, request: &Request) -> Result<RawTable> {
+pub(crate) fn from_table(table: &Table, request: &Request) -> Result<RawTable> {
     if table.is_empty() {
         return Err(Error::input("there are no rows of data"));
     }

@@ -8,7 +8,7 @@ use crate::data::{column::finite_number, options::MissingWords, roles::Role};
 const ANSWERS: [&str; 8] = ["YES", "NO", "TRUE", "FALSE", "POS", "NEG", "ON", "OFF"];
 
 impl RawColumn {
-    pub fn mark_missing_words(&mut self, missing: &MissingWords) {
+    pub(crate) fn mark_missing_words(&mut self, missing: &MissingWords) {
         let words = &self.cells.words;
         let mut marks: Vec<bool> = words.iter().map(|word| missing.contains(word)).collect();
         match &self.kind {
@@ -30,7 +30,7 @@ impl RawColumn {
     }
 
     /// A text column with many different numbers in it is numeric, whatever its declared type.
-    pub fn is_numeric_text(&self) -> bool {
+    pub(crate) fn is_numeric_text(&self) -> bool {
         let numbers = self.cells.words.iter().filter(|word| finite_number(word).is_some()).count();
         matches!(self.kind, Kind::Text | Kind::NullableText)
             && self.role == Role::Feature

@@ -26,7 +26,7 @@ fn damaged(cause: impl std::fmt::Display) -> Error {
     Error::input(format!("this Parquet file cannot be read ({cause}); write it again, with snappy, zstd or gzip"))
 }
 
-pub fn read(bytes: Bytes, request: &Request) -> Result<RawTable> {
+pub(super) fn read(bytes: Bytes, request: &Request) -> Result<RawTable> {
     let file = SerializedFileReader::new(bytes).map_err(damaged)?;
     let schema = file.metadata().file_metadata().schema_descr();
     let fields: Vec<(String, Kind)> = schema.columns().iter().map(field).collect::<Result<_>>()?;

@@ -15,7 +15,7 @@ use crate::{
 
 /// What a reader is told.
 #[derive(Clone, Copy)]
-pub struct Request<'a> {
+pub(crate) struct Request<'a> {
     pub options: &'a DatasetOptions,
     /// What is known about the columns from outside the file.
     pub declared: Option<&'a Declared>,
@@ -26,14 +26,14 @@ pub struct Request<'a> {
 }
 
 impl<'a> Request<'a> {
-    pub fn notation(&self) -> Notation<'a> {
+    pub(crate) fn notation(&self) -> Notation<'a> {
         Notation { decimal_comma: false, missing: &self.options.missing }
     }
 }
 
 /// The type that a file declares for a column.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Kind {
+pub(crate) enum Kind {
     Unknown,
     Numeric,
     Text,
@@ -46,7 +46,7 @@ pub enum Kind {
 }
 
 #[derive(Debug)]
-pub struct RawColumn {
+pub(crate) struct RawColumn {
     pub name: String,
     /// Whether the file gave the name.
     pub is_named: bool,
@@ -56,13 +56,13 @@ pub struct RawColumn {
 }
 
 impl RawColumn {
-    pub fn empty_cells(&self) -> RawCells {
+    pub(crate) fn empty_cells(&self) -> RawCells {
         RawCells::new(self.cells.as_text, if let Kind::Levels(levels) = &self.kind { levels } else { &[] })
     }
 }
 
 #[derive(Debug)]
-pub struct RawTable {
+pub(crate) struct RawTable {
     pub format: Format,
     pub columns: Vec<RawColumn>,
     /// Each row's line in its file, from 1.
@@ -73,7 +73,12 @@ pub struct RawTable {
 
 impl RawTable {
     /// A table without rows. Columns with an empty name are numbered.
-    pub fn new(format: Format, fields: Vec<(String, Kind)>, declared: &Declared, request: &Request) -> Result<Self> {
+    pub(crate) fn new(
+        format: Format,
+        fields: Vec<(String, Kind)>,
+        declared: &Declared,
+        request: &Request,
+    ) -> Result<Self> {
         limits::check_columns(fields.len())?;
         let is_unnamed = fields.iter().all(|(name, _)| name.is_empty());
         let model = request.first.filter(|first| is_unnamed && first.columns.len() == fields.len());
@@ -107,14 +112,14 @@ impl RawTable {
     }
 
     /// Makes room for `rows`, if there is memory for them.
-    pub fn reserve(&mut self, rows: usize) -> Result<()> {
+    pub(crate) fn reserve(&mut self, rows: usize) -> Result<()> {
         limits::check_dense(rows, self.columns.len())?;
         self.columns.iter_mut().for_each(|column| column.cells.stored.reserve_exact(rows));
         Ok(())
     }
 
     /// Adds the rows of a table that was read with this one as [`Request::first`].
-    pub fn append(&mut self, other: Self) {
+    pub(crate) fn append(&mut self, other: Self) {
         let theirs: HashMap<&str, &RawCells> = other.columns.iter().map(|c| (c.name.as_str(), &c.cells)).collect();
         self.columns.iter_mut().for_each(|column| column.cells.append(theirs[column.name.as_str()]));
         self.lines.extend(&other.lines);
@@ -122,7 +127,7 @@ impl RawTable {
     }
 
     /// The same rows with the columns of `wider`, of which the new ones hold 0.
-    pub fn widened_to(mut self, wider: &Self) -> Result<Self> {
+    pub(crate) fn widened_to(mut self, wider: &Self) -> Result<Self> {
         limits::check_dense(self.lines.len(), wider.columns.len())?;
         let mut ours: HashMap<String, RawColumn> = self.columns.into_iter().map(|c| (c.name.clone(), c)).collect();
         let zeros = |like: &RawColumn| {
@@ -167,7 +172,7 @@ fn check_distinct(names: &[&str]) -> Result<()> {
     Ok(())
 }
 
-pub fn wrong_width(line: usize, found: usize, expected: usize) -> Error {
+pub(super) fn wrong_width(line: usize, found: usize, expected: usize) -> Error {
     let remedy = if found < expected {
         "complete the row, with `?` for a missing cell, or delete it"
     } else {

@@ -4,25 +4,25 @@ use super::tokens;
 use crate::{Error, Result, numeric::simd::pop_bit};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Separator {
+pub(super) enum Separator {
     Byte(u8),
     Spaces,
 }
 
 /// Where a record starts: its byte, and how many lines come before it.
 #[derive(Debug, Clone, Copy)]
-pub struct Start {
+pub(super) struct Start {
     pub byte: usize,
     pub line: usize,
 }
 
 /// Is given each record's start and fields, and says whether to go on.
-pub trait Visit: FnMut(Start, &[&str]) -> Result<bool> {}
+pub(super) trait Visit: FnMut(Start, &[&str]) -> Result<bool> {}
 
 impl<F: FnMut(Start, &[&str]) -> Result<bool>> Visit for F {}
 
 /// Visits the records of `text` that are not blank.
-pub fn each_record(text: &str, separator: Separator, mut visit: impl Visit) -> Result<()> {
+pub(super) fn each_record(text: &str, separator: Separator, mut visit: impl Visit) -> Result<()> {
     let visit = |start, fields: &[&str]| {
         if fields.iter().all(|field| field.trim().is_empty()) { Ok(true) } else { visit(start, fields) }
     };
@@ -102,7 +102,7 @@ fn each_quoted(text: &str, delimiter: u8, mut visit: impl Visit) -> Result<()> {
 
 /// Cuts `text` into pieces of about `size` bytes, at line ends that are not inside a quoted field.
 /// Each comes with the number of lines before it, counting from `line`.
-pub fn pieces(text: &str, separator: Separator, size: usize, mut line: usize) -> Result<Vec<(&str, usize)>> {
+pub(super) fn pieces(text: &str, separator: Separator, size: usize, mut line: usize) -> Result<Vec<(&str, usize)>> {
     let mut pieces = Vec::new();
     let mut rest = text;
     while !rest.is_empty() {
@@ -118,7 +118,7 @@ pub fn pieces(text: &str, separator: Separator, size: usize, mut line: usize) ->
     Ok(pieces)
 }
 
-pub fn line_ends(text: &str) -> usize {
+pub(super) fn line_ends(text: &str) -> usize {
     memchr::memchr_iter(b'\n', text.as_bytes()).count()
 }
 
@@ -150,7 +150,7 @@ fn piece_end(bytes: &[u8], separator: Separator, size: usize) -> Result<usize, u
 
 /// A field without the spaces round it, or the quotes that a CSV parser leaves: single ones, and those after a space.
 #[inline]
-pub fn bare(field: &str) -> &str {
+pub(super) fn bare(field: &str) -> &str {
     if field.as_bytes().last().is_some_and(u8::is_ascii_digit) && field.as_bytes()[0] != b' ' {
         return field;
     }

@@ -17,7 +17,7 @@ const SAMPLE_BYTES: usize = 1 << 20;
 /// Room for the most columns, with names or values of some length.
 const LONGEST_ROW: usize = 16 << 20;
 
-pub struct Dialect {
+pub(super) struct Dialect {
     pub separator: Separator,
     /// Empty where the file gives none.
     pub names: Vec<String>,
@@ -43,7 +43,7 @@ impl Row {
     }
 }
 
-pub fn detect(text: &str, separator: Option<Separator>, request: &Request) -> Result<Dialect> {
+pub(super) fn detect(text: &str, separator: Option<Separator>, request: &Request) -> Result<Dialect> {
     if text.split('\n').take(SAMPLE_ROWS).any(|line| line.len() > LONGEST_ROW) {
         let (size, columns) = (LONGEST_ROW >> 20, limits::MAX_COLUMNS);
         return Err(Error::input(format!(

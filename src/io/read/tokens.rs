@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 /// Takes one field off the front of `text`: up to its closing quote, or else up to the first character that `ends`.
 /// Returns it with the rest of the text, or `None` if the quote is never closed.
-pub fn take(text: &str, ends: impl Fn(char) -> bool) -> Option<(Cow<'_, str>, &str)> {
+pub(super) fn take(text: &str, ends: impl Fn(char) -> bool) -> Option<(Cow<'_, str>, &str)> {
     let text = text.trim_start_matches(|c: char| c.is_whitespace() && !ends(c));
     let Some(quote) = text.chars().next().filter(|first| matches!(first, '\'' | '"')) else {
         let (field, rest) = text.split_at(text.find(ends).unwrap_or(text.len()));
@@ -28,7 +28,7 @@ pub fn take(text: &str, ends: impl Fn(char) -> bool) -> Option<(Cow<'_, str>, &s
 }
 
 /// Splits a line at runs of spaces. A quote that is never closed is part of its word.
-pub fn split_at_spaces(line: &str) -> Vec<Cow<'_, str>> {
+pub(super) fn split_at_spaces(line: &str) -> Vec<Cow<'_, str>> {
     let (mut fields, mut rest) = (Vec::new(), line.trim());
     while let Some((field, after)) = take(rest, char::is_whitespace).filter(|_| !rest.is_empty()) {
         fields.push(field);

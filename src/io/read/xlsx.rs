@@ -24,7 +24,7 @@ fn damaged(cause: impl std::fmt::Display) -> Error {
     ))
 }
 
-pub fn read(bytes: &[u8], request: &Request) -> Result<RawTable> {
+pub(super) fn read(bytes: &[u8], request: &Request) -> Result<RawTable> {
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
     let sizes = (0..archive.len()).filter_map(|entry| Some(archive.by_index_raw(entry).ok()?.size() as usize));
     check_memory(sizes.fold(0, usize::saturating_add), "the decompressed workbook")?;

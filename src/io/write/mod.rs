@@ -9,7 +9,7 @@ use std::{fs, path::Path};
 use flate2::{Compression, write::GzEncoder};
 
 use self::output::Output;
-pub use self::parquet::{parquet_file, put_parquet_column};
+pub(crate) use self::parquet::{parquet_file, put_parquet_column};
 use super::source::name_parts;
 use crate::{
     Error, Result,
@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// Refuses an output whose format is unknown, or that is a folder or one of the data set's own files.
-pub fn check_output(dataset: &Dataset, path: &Path) -> Result<()> {
+pub(crate) fn check_output(dataset: &Dataset, path: &Path) -> Result<()> {
     let refuse = |problem: &str| Err(Error::input(format!("cannot write {}: {problem}", path.display())));
     let real = |path: &Path| fs::canonicalize(path).ok();
     // Folders that are not there yet are made, so `new/../input.csv` would be the input too.
@@ -50,7 +50,13 @@ pub fn check_output(dataset: &Dataset, path: &Path) -> Result<()> {
 
 /// Writes `rows`, which were resampled from those of `fold`, in the format that the extension names.
 /// `provenance` adds `_origin`, `_row` and `_partner`; weighted rows add `_weight`.
-pub fn write_resampled(dataset: &Dataset, fold: &Fold, rows: &Training, path: &Path, provenance: bool) -> Result<()> {
+pub(crate) fn write_resampled(
+    dataset: &Dataset,
+    fold: &Fold,
+    rows: &Training,
+    path: &Path,
+    provenance: bool,
+) -> Result<()> {
     check_output(dataset, path)?;
     let (format, is_gzip) = format_of(path)?;
     let output = Output::new(dataset, Decoded::new(dataset, fold, rows)?, format, provenance);

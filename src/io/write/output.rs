@@ -13,13 +13,13 @@ use crate::{
 };
 
 /// The values that a field can hold.
-pub enum Domain<'a> {
+pub(super) enum Domain<'a> {
     Real,
     Integer,
     Levels(Vec<&'a str>),
 }
 
-pub struct Field<'a> {
+pub(super) struct Field<'a> {
     pub name: &'a str,
     pub role: Role,
     pub domain: Domain<'a>,
@@ -38,7 +38,7 @@ enum Content {
     Weight,
 }
 
-pub struct Output<'a> {
+pub(super) struct Output<'a> {
     pub dataset: &'a Dataset,
     pub fields: Vec<Field<'a>>,
     decoded: Decoded<'a>,
@@ -48,7 +48,7 @@ pub struct Output<'a> {
 }
 
 impl<'a> Output<'a> {
-    pub fn new(dataset: &'a Dataset, decoded: Decoded<'a>, format: Format, provenance: bool) -> Self {
+    pub(super) fn new(dataset: &'a Dataset, decoded: Decoded<'a>, format: Format, provenance: bool) -> Self {
         // Inherited from a parent, the input's own `_origin` would call a new row original.
         let provenance = provenance || dataset.has_provenance();
         let rows = decoded.rows;
@@ -69,12 +69,12 @@ impl<'a> Output<'a> {
         output
     }
 
-    pub fn len(&self) -> usize {
+    pub(super) fn len(&self) -> usize {
         self.decoded.rows.len()
     }
 
     /// `line` counts the rows as they are written, from 0.
-    pub fn value(&self, line: usize, field: &Field<'a>) -> CellValue<'a> {
+    pub(super) fn value(&self, line: usize, field: &Field<'a>) -> CellValue<'a> {
         let row = line.checked_sub(self.len() - self.tail.len()).map_or(line, |place| self.tail[place]);
         let origin = self.decoded.rows.origins()[row];
         let file_row = |row: Option<u32>| {

@@ -23,7 +23,7 @@ use crate::data::{
 
 const GROUP_ROWS: usize = 1 << 16;
 
-pub fn write(output: &Output, out: &mut (dyn Write + Send)) -> Result<()> {
+pub(super) fn write(output: &Output, out: &mut (dyn Write + Send)) -> Result<()> {
     let types: Vec<Physical> = output.fields.iter().map(physical_type).collect();
     let columns: Vec<_> = output.fields.iter().map(|field| field.name).zip(types.iter().copied()).collect();
     let mut file = parquet_file(out, &columns)?;
@@ -40,7 +40,7 @@ pub fn write(output: &Output, out: &mut (dyn Write + Send)) -> Result<()> {
 }
 
 /// Starts a file of columns that may hold nulls. Byte arrays are text.
-pub fn parquet_file<W: Write + Send>(out: W, columns: &[(&str, Physical)]) -> Result<SerializedFileWriter<W>> {
+pub(crate) fn parquet_file<W: Write + Send>(out: W, columns: &[(&str, Physical)]) -> Result<SerializedFileWriter<W>> {
     let fields = columns.iter().map(|&(name, physical)| {
         let field = Type::primitive_type_builder(name, physical).with_repetition(Repetition::OPTIONAL);
         field.with_logical_type((physical == Physical::BYTE_ARRAY).then_some(LogicalType::String)).build().map(Arc::new)
@@ -102,7 +102,7 @@ fn put<T: DataType>(
 }
 
 /// Writes one column of a row group, with a null for each `None`.
-pub fn put_parquet_column<T: DataType>(
+pub(crate) fn put_parquet_column<T: DataType>(
     writer: &mut SerializedColumnWriter,
     values: impl ExactSizeIterator<Item = Option<T::T>>,
 ) -> Result<()> {

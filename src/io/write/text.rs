@@ -19,7 +19,7 @@ use crate::data::{
 const PIECE_CELLS: usize = 1 << 15;
 const PIECES_AT_ONCE: usize = 32;
 
-pub fn write(output: &Output, format: Format, out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn write(output: &Output, format: Format, out: &mut dyn Write) -> io::Result<()> {
     out.write_all(header(output, format).as_bytes())?;
     let step = (PIECE_CELLS / output.fields.len()).max(1);
     let pieces: Vec<_> = (0..output.len()).step_by(step).map(|start| start..output.len().min(start + step)).collect();

@@ -25,7 +25,7 @@ pub(super) struct Conditional {
 }
 
 impl Conditional {
-    pub fn new(sizes: &Adversaries, fake_classes: bool, class_weight: f64, setting: &Setting) -> Self {
+    pub(super) fn new(sizes: &Adversaries, fake_classes: bool, class_weight: f64, setting: &Setting) -> Self {
         let fake_slots = if fake_classes { setting.classes } else { 0 };
         Self {
             rivals: Rivals::new(sizes, setting.classes, 1 + setting.classes + fake_slots, setting),

@@ -31,7 +31,7 @@ pub(super) struct Draws {
 }
 
 impl Draws {
-    pub fn new(stack: &[&Trainee], noise_dim: usize, setting: &Setting) -> Self {
+    pub(super) fn new(stack: &[&Trainee], noise_dim: usize, setting: &Setting) -> Self {
         let pool_length = (POOL + setting.batch() as usize * noise_dim).next_multiple_of(64);
         let mut pool = vec![0.0f32; stack.len() * pool_length];
         pool.par_chunks_mut(pool_length).zip(stack).for_each(|(pool, trainee)| {
@@ -64,19 +64,19 @@ impl Draws {
     }
 
     /// `[models, dimensions, batch]` of standard normal noise.
-    pub fn noise(&mut self, dimensions: i64) -> Tensor {
+    pub(super) fn noise(&mut self, dimensions: i64) -> Tensor {
         let offset = self.offsets.gen_range(0..POOL as i64);
         let shape = [self.sources.len() as i64, dimensions, self.batch];
         self.pool.as_strided(shape, [self.pool_length, self.batch, 1], offset)
     }
 
     /// `[models, 1, batch]` of numbers uniform between 0 and 1.
-    pub fn uniform(&mut self) -> Tensor {
+    pub(super) fn uniform(&mut self) -> Tensor {
         ((self.noise(1) * std::f64::consts::FRAC_1_SQRT_2).erf() + 1.0) * 0.5
     }
 
     /// `[models, columns, batch]` of real rows, drawn with replacement, each class as likely as another.
-    pub fn real(&mut self) -> Tensor {
+    pub(super) fn real(&mut self) -> Tensor {
         if self.gathered.is_empty() {
             self.gather();
         }

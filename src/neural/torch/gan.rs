@@ -27,7 +27,7 @@ pub(super) struct Rivals {
 
 impl Rivals {
     /// `conditions` more inputs go to the generator, and the discriminator has `verdicts` outputs.
-    pub fn new(sizes: &Adversaries, conditions: usize, verdicts: usize, setting: &Setting) -> Self {
+    pub(super) fn new(sizes: &Adversaries, conditions: usize, verdicts: usize, setting: &Setting) -> Self {
         Self {
             generator: Network::new(
                 "generator",
@@ -77,7 +77,7 @@ pub(super) struct Gan {
 }
 
 impl Gan {
-    pub fn new(sizes: &Adversaries, loss: GanLoss, setting: &Setting) -> Self {
+    pub(super) fn new(sizes: &Adversaries, loss: GanLoss, setting: &Setting) -> Self {
         Self { rivals: Rivals::new(sizes, 0, 1, setting), loss }
     }
 }

@@ -30,7 +30,7 @@ pub(super) struct Pass {
 
 impl Pass {
     /// Multiplies `values`, one per hidden unit and row, by that unit's slope.
-    pub fn times_slope(&self, values: Tensor) -> Tensor {
+    pub(super) fn times_slope(&self, values: Tensor) -> Tensor {
         self.hidden.leaky_relu_backward_grad_input(&values, &values, LEAK as f64, true)
     }
 }
@@ -38,7 +38,7 @@ impl Pass {
 impl Network {
     /// Starts as PyTorch's linear layers do: uniform within 1/√inputs. The hidden layer is padded with units whose
     /// weights are all zero; they get no gradient, and so stay out of the network.
-    pub fn new(name: &str, [inputs, hidden, outputs]: [usize; 3], setting: &Setting) -> Self {
+    pub(super) fn new(name: &str, [inputs, hidden, outputs]: [usize; 3], setting: &Setting) -> Self {
         let [first, second] = [inputs, hidden].map(|inputs| (inputs as f32).sqrt().recip());
         let to_hidden =
             |rows, bound| Block { rows, columns: hidden, padding: hidden.next_multiple_of(LANES) - hidden, bound };
@@ -54,7 +54,7 @@ impl Network {
         Self { weights, transposed, ones }
     }
 
-    pub fn forward(&self, input: Tensor) -> Pass {
+    pub(super) fn forward(&self, input: Tensor) -> Pass {
         let ([w1, b1, _], [_, _, w2, b2]) = (&self.transposed, &self.weights.values[..]) else {
             unreachable!("two layers")
         };
@@ -65,17 +65,17 @@ impl Network {
     }
 
     /// The loss's gradient at the hidden layer's inputs, given `error`, its gradient at the outputs.
-    pub fn hidden_error(&self, pass: &Pass, error: &Tensor) -> Tensor {
+    pub(super) fn hidden_error(&self, pass: &Pass, error: &Tensor) -> Tensor {
         pass.times_slope(self.transposed[2].bmm(error))
     }
 
     /// The loss's gradient at the inputs.
-    pub fn input_error(&self, hidden_error: &Tensor) -> Tensor {
+    pub(super) fn input_error(&self, hidden_error: &Tensor) -> Tensor {
         self.weights.values[0].bmm(hidden_error)
     }
 
     /// Stores the loss's gradient for every weight, and returns the [`hidden_error`](Self::hidden_error).
-    pub fn backward(&self, pass: &Pass, error: &Tensor) -> Tensor {
+    pub(super) fn backward(&self, pass: &Pass, error: &Tensor) -> Tensor {
         let [w1, b1, w2, b2] = &self.weights.gradients[..] else { unreachable!("two layers") };
         let hidden_error = self.hidden_error(pass, error);
         let by_row = hidden_error.transpose(1, 2);
@@ -86,7 +86,7 @@ impl Network {
         hidden_error
     }
 
-    pub fn decoders(&mut self) -> Vec<Decoder> {
+    pub(super) fn decoders(&mut self) -> Vec<Decoder> {
         let decoder = |blocks: Vec<_>| {
             let [w1, b1, w2, b2]: [ndarray::Array2<f32>; 4] = blocks.try_into().expect("two layers");
             Decoder([w1, b1, w2.reversed_axes(), b2.reversed_axes()])

@@ -24,7 +24,7 @@ pub(super) struct Setting {
 }
 
 impl Setting {
-    pub fn new(stack: &[&Trainee], schedule: &Schedule, device: Device) -> Self {
+    pub(super) fn new(stack: &[&Trainee], schedule: &Schedule, device: Device) -> Self {
         Self {
             seeds: stack.iter().map(|trainee| trainee.seed).collect(),
             width: stack[0].width(),
@@ -34,18 +34,18 @@ impl Setting {
         }
     }
 
-    pub fn models(&self) -> i64 {
+    pub(super) fn models(&self) -> i64 {
         self.seeds.len() as i64
     }
 
     /// The rows of a batch, with its padding.
-    pub fn batch(&self) -> i64 {
+    pub(super) fn batch(&self) -> i64 {
         self.schedule.batch.next_multiple_of(LANES) as i64
     }
 
     /// `[1, 1, rows]` for one batch per factor: that factor times each row's share of its batch's mean. Padding has
     /// no share.
-    pub fn shares(&self, factors: &[f32]) -> Tensor {
+    pub(super) fn shares(&self, factors: &[f32]) -> Tensor {
         let rows = self.schedule.batch;
         let shares = |&factor: &f32| {
             (0..self.batch() as usize).map(move |row| if row < rows { factor / rows as f32 } else { 0.0 })

@@ -24,7 +24,7 @@ pub(super) struct Vae {
 }
 
 impl Vae {
-    pub fn new(latent: usize, hidden: usize, setting: &Setting) -> Self {
+    pub(super) fn new(latent: usize, hidden: usize, setting: &Setting) -> Self {
         Self {
             encoder: Network::new("encoder", [setting.width, hidden, 2 * latent], setting),
             decoder: Network::new("decoder", [latent, hidden, setting.width], setting),
@@ -39,7 +39,7 @@ impl Vae {
     }
 
     /// Stores the gradient of the negative evidence lower bound (Equation 10), and returns its two terms.
-    pub fn gradient(&self, draws: &mut Draws) -> [Loss; 2] {
+    pub(super) fn gradient(&self, draws: &mut Draws) -> [Loss; 2] {
         let (shares, real) = (self.shares.shallow_clone(), draws.real());
         let encoded = self.encoder.forward(real.shallow_clone());
         let (mean, log_sigma) =

@@ -18,7 +18,7 @@ pub(super) struct Wasserstein {
 }
 
 impl Wasserstein {
-    pub fn new(sizes: &Adversaries, penalty: f64, setting: &Setting) -> Self {
+    pub(super) fn new(sizes: &Adversaries, penalty: f64, setting: &Setting) -> Self {
         let error = setting.shares(&[-1.0, 1.0]).repeat([setting.models(), 1, 1]);
         Self { rivals: Rivals::new(sizes, 0, 1, setting), penalty, error }
     }

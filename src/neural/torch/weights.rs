@@ -37,7 +37,7 @@ pub(super) struct Weights {
 }
 
 impl Weights {
-    pub fn new(name: &str, blocks: &[Block], setting: &Setting) -> Self {
+    pub(super) fn new(name: &str, blocks: &[Block], setting: &Setting) -> Self {
         let mut rngs: Vec<_> = setting.seeds.iter().map(|seed| seed.child(name).rng()).collect();
         let (mut start, mut offsets) = (Vec::new(), Vec::new());
         for block in blocks {
@@ -74,7 +74,7 @@ impl Weights {
     }
 
     /// Takes one step down the gradient.
-    pub fn descend(&mut self) {
+    pub(super) fn descend(&mut self) {
         let Schedule { learning_rate, beta1, optimizer, .. } = self.schedule;
         let gradient = &self.flat_gradient;
         self.updates += 1;
@@ -92,13 +92,13 @@ impl Weights {
 
     /// Moves the average towards the present weights. It is corrected as Adam's moments are, so that a short
     /// training does not remember the random start.
-    pub fn track_average(&mut self) {
+    pub(super) fn track_average(&mut self) {
         let decay = self.schedule.ema;
         let _ = self.average.lerp_(&self.flat, (1.0 - decay) / (1.0 - decay.powi(self.updates)));
     }
 
     /// Each model's averaged parameters, by block.
-    pub fn averaged(&mut self) -> Vec<Vec<Array2<f32>>> {
+    pub(super) fn averaged(&mut self) -> Vec<Vec<Array2<f32>>> {
         self.flat.copy_(&self.average);
         let blocks: Vec<Tensor> = self.values.iter().map(|block| block.to(tch::Device::Cpu)).collect();
         (0..blocks[0].size()[0])

@@ -17,20 +17,20 @@ use crate::report::table::printable;
 const ZOOM: f64 = 3.0;
 const FONT: f64 = 12.0;
 /// A generous mean, since no font is at hand to measure.
-pub const LETTER_WIDTH: f64 = 6.6;
-pub const LINE_HEIGHT: f64 = 17.0;
+pub(super) const LETTER_WIDTH: f64 = 6.6;
+pub(super) const LINE_HEIGHT: f64 = 17.0;
 const LONGEST_LABEL: usize = 56;
 const INFALLIBLE: &str = "drawing into a string cannot fail";
 
 #[derive(Clone, Copy)]
-pub struct Colour(u32);
+pub(crate) struct Colour(u32);
 
-pub const INK: Colour = Colour(0x1f2933);
-pub const MUTED: Colour = Colour(0x52606d);
-pub const GREY: Colour = Colour(0x9aa5b1);
-pub const FAINT: Colour = Colour(0xe4e7eb);
+pub(super) const INK: Colour = Colour(0x1f2933);
+pub(super) const MUTED: Colour = Colour(0x52606d);
+pub(super) const GREY: Colour = Colour(0x9aa5b1);
+pub(super) const FAINT: Colour = Colour(0xe4e7eb);
 /// Okabe and Ito's colours, without the yellow, which is faint on white.
-pub const PALETTE: [Colour; 7] = [
+pub(super) const PALETTE: [Colour; 7] = [
     Colour(0x0072b2),
     Colour(0xd55e00),
     Colour(0x009e73),
@@ -54,7 +54,7 @@ impl fmt::Display for Colour {
 }
 
 /// A fill that darkens steadily from pale yellow to blue as `heat` goes from 0 to 1, and an ink to write on it.
-pub fn heat_colours(heat: f64) -> [Colour; 2] {
+pub(crate) fn heat_colours(heat: f64) -> [Colour; 2] {
     const STOPS: [u32; 5] = [0xfbfbdf, 0xcdebc0, 0x7fcdbb, 0x2a8fb8, 0x234b94];
     let position = heat.clamp(0.0, 1.0) * (STOPS.len() - 1) as f64;
     let below = (position as usize).min(STOPS.len() - 2);
@@ -63,10 +63,10 @@ pub fn heat_colours(heat: f64) -> [Colour; 2] {
     [Colour(u32::from_be_bytes(std::array::from_fn(blend))), if heat > 0.72 { Colour(0xffffff) } else { INK }]
 }
 
-pub type Point = (f64, f64);
+pub(super) type Point = (f64, f64);
 
 /// `label`, shortened in the middle to `most` characters.
-pub fn clipped(label: &str, most: usize) -> String {
+pub(super) fn clipped(label: &str, most: usize) -> String {
     let letters: Vec<char> = label.chars().collect();
     if letters.len() <= most {
         return label.to_owned();
@@ -75,19 +75,19 @@ pub fn clipped(label: &str, most: usize) -> String {
 }
 
 /// The room that the longest of `labels` takes.
-pub fn label_width<'a>(labels: impl IntoIterator<Item = &'a String>) -> f64 {
+pub(super) fn label_width<'a>(labels: impl IntoIterator<Item = &'a String>) -> f64 {
     labels.into_iter().map(|label| label.chars().count().min(LONGEST_LABEL)).max().unwrap_or(0) as f64 * LETTER_WIDTH
 }
 
 /// A range that holds the finite `values` with a little room, and is never empty.
-pub fn range_of(values: impl IntoIterator<Item = f64>) -> Range<f64> {
+pub(super) fn range_of(values: impl IntoIterator<Item = f64>) -> Range<f64> {
     let finite = values.into_iter().filter(|value| value.is_finite()).map(|value| (value, value));
     let (low, high) = finite.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((0.0, 1.0));
     let room = ((high - low) * 0.05).max(1e-3 * high.abs()).max(1e-3);
     low - room..high + room
 }
 
-pub struct Figure {
+pub(crate) struct Figure {
     title: String,
     size: Point,
     body: String,
@@ -105,7 +105,7 @@ impl Figure {
     }
 
     /// Figures side by side, in rows of four.
-    pub fn sheet(title: &str, figures: &[Self]) -> Self {
+    pub(crate) fn sheet(title: &str, figures: &[Self]) -> Self {
         let cell = figures.iter().fold((0.0_f64, 0.0_f64), |most, f| (most.0.max(f.size.0), most.1.max(f.size.1)));
         let place = |(index, figure): (usize, &Self)| {
             let (x, y) = zoomed(((index % 4) as f64 * cell.0, (index / 4) as f64 * cell.1));
@@ -115,11 +115,11 @@ impl Figure {
         Self { title: printable(title), size, body: figures.iter().enumerate().map(place).collect() }
     }
 
-    pub fn width(&self) -> f64 {
+    pub(crate) fn width(&self) -> f64 {
         self.size.0.ceil()
     }
 
-    pub fn svg(&self) -> maud::Markup {
+    pub(crate) fn svg(&self) -> maud::Markup {
         let (width, height) = zoomed(self.size);
         maud::html! {
             svg xmlns="http://www.w3.org/2000/svg" width=(self.width()) height=(self.size.1.ceil())
@@ -141,32 +141,32 @@ fn font(colour: Colour) -> TextStyle<'static> {
 }
 
 /// Positions are in pixels from the top left.
-pub struct Canvas<'a> {
+pub(super) struct Canvas<'a> {
     area: DrawingArea<SVGBackend<'a>, Shift>,
     size: Point,
     dots: &'a mut String,
 }
 
 /// One axis of a chart. Without a format it has no ticks.
-pub struct Axis<'a> {
+pub(super) struct Axis<'a> {
     pub range: Range<f64>,
     pub title: &'a str,
     pub format: Option<fn(&f64) -> String>,
 }
 
 impl<'a> Axis<'a> {
-    pub fn new(range: Range<f64>, title: &'a str) -> Self {
+    pub(super) fn new(range: Range<f64>, title: &'a str) -> Self {
         Self { range, title, format: Some(|value| format!("{}", ((value * 1e6).round() / 1e6 + 0.0) as f32)) }
     }
 
-    pub fn bare(range: Range<f64>) -> Self {
+    pub(super) fn bare(range: Range<f64>) -> Self {
         Self { range, title: "", format: None }
     }
 }
 
 impl Canvas<'_> {
     /// Draws axes around the box that `margins` leave (left, top, right, bottom). Returns where values lie.
-    pub fn axes(&mut self, margins: [f64; 4], x: Axis, y: Axis) -> impl Fn(Point) -> Point + use<> {
+    pub(super) fn axes(&mut self, margins: [f64; 4], x: Axis, y: Axis) -> impl Fn(Point) -> Point + use<> {
         let [left, top, right, bottom] = margins.map(|margin| (margin * ZOOM) as i32);
         let mut chart = ChartBuilder::on(&self.area)
             .margin_top(top)
@@ -196,12 +196,12 @@ impl Canvas<'_> {
         }
     }
 
-    pub fn text(&mut self, text: &str, at: Point, anchor: HPos, colour: Colour) {
+    pub(super) fn text(&mut self, text: &str, at: Point, anchor: HPos, colour: Colour) {
         self.prose(&clipped(text, LONGEST_LABEL), at, anchor, colour);
     }
 
     /// Text that is never shortened.
-    pub fn prose(&mut self, text: &str, at: Point, anchor: HPos, colour: Colour) {
+    pub(super) fn prose(&mut self, text: &str, at: Point, anchor: HPos, colour: Colour) {
         if !text.is_empty() {
             let style = font(colour).pos(Pos::new(anchor, VPos::Center));
             self.area.draw_text(&printable(text), &style, zoomed(at)).expect(INFALLIBLE);
@@ -209,7 +209,7 @@ impl Canvas<'_> {
     }
 
     /// Points within a pixel of the last one drawn are skipped, so a curve's size does not grow with its data.
-    pub fn line(&mut self, points: impl IntoIterator<Item = Point>, colour: Colour, width: f64) {
+    pub(super) fn line(&mut self, points: impl IntoIterator<Item = Point>, colour: Colour, width: f64) {
         let mut points: Vec<Point> = points.into_iter().collect();
         let last = points.last().copied();
         points.dedup_by(|next, kept| (next.0 - kept.0).abs() + (next.1 - kept.1).abs() < 1.0);
@@ -217,12 +217,18 @@ impl Canvas<'_> {
         self.area.draw(&PathElement::new(path, colour.rgb().stroke_width((width * ZOOM) as u32))).expect(INFALLIBLE);
     }
 
-    pub fn block(&mut self, corners: [Point; 2], colour: Colour) {
+    pub(super) fn block(&mut self, corners: [Point; 2], colour: Colour) {
         self.area.draw(&Rectangle::new(corners.map(zoomed), colour.rgb().filled())).expect(INFALLIBLE);
     }
 
     /// Dots lie above all else. One path holds them, in a tenth of the bytes that plotters' circles take.
-    pub fn dots(&mut self, points: impl IntoIterator<Item = Point>, colour: Colour, diameter: f64, opacity: f64) {
+    pub(super) fn dots(
+        &mut self,
+        points: impl IntoIterator<Item = Point>,
+        colour: Colour,
+        diameter: f64,
+        opacity: f64,
+    ) {
         let width = diameter * ZOOM;
         let _ = write!(self.dots, r#"<path stroke="{colour}" stroke-width="{width}" opacity="{opacity}" "#);
         self.dots.push_str(r#"stroke-linecap="round" d=""#);
@@ -233,7 +239,7 @@ impl Canvas<'_> {
     }
 
     /// A line per entry, from a top left corner down.
-    pub fn legend(&mut self, entries: &[(String, Colour)], (left, top): Point) {
+    pub(super) fn legend(&mut self, entries: &[(String, Colour)], (left, top): Point) {
         for (line, (label, colour)) in entries.iter().enumerate() {
             let y = top + (line as f64 + 0.5) * LINE_HEIGHT;
             self.block([(left, y - 5.0), (left + 10.0, y + 5.0)], *colour);

@@ -19,7 +19,7 @@ pub(super) fn label(view: &View, pipeline: usize) -> String {
     name.text + if view.score(pipeline).gaps > 0 { "*" } else { "" } + &name.marks
 }
 
-pub fn heat_map(table: &Table) -> Figure {
+pub(crate) fn heat_map(table: &Table) -> Figure {
     let left = label_width(table.rows.iter().map(|row| &row[0].text)) + 16.0;
     // A heading has a line for the method, and one for each parameter.
     let split = |name: &String| name.replacen('(', " (", 1).split(' ').map(String::from).collect();
@@ -61,7 +61,7 @@ pub fn heat_map(table: &Table) -> Figure {
 }
 
 /// Demšar's diagram: mean ranks on a line, and a bar under each group within which no pair differs.
-pub fn critical_difference(view: &View, tournament: &Tournament) -> Figure {
+pub(crate) fn critical_difference(view: &View, tournament: &Tournament) -> Figure {
     let (paired, cliques) = (&tournament.paired, tournament.cliques());
     let labels: Vec<String> = paired.iter().map(|&(p, rank)| format!("{} ({rank:.2})", label(view, p))).collect();
     let (on_the_left, length) = (paired.len().div_ceil(2), 400.0);
@@ -95,7 +95,7 @@ pub fn critical_difference(view: &View, tournament: &Tournament) -> Figure {
 }
 
 /// Each pipeline's gain over its baseline, with its interval.
-pub fn gains(view: &View) -> Figure {
+pub(crate) fn gains(view: &View) -> Figure {
     let shown = &view.gains[..view.gains.len().min(MAX_GAINS)];
     let labels: Vec<String> = shown.iter().map(|gain| label(view, gain.pipeline)).collect();
     let spans: Vec<_> = shown.iter().map(|g| g.estimate.map_or((g.mean, g.mean), |mean| mean.interval())).collect();
@@ -117,7 +117,7 @@ pub fn gains(view: &View) -> Figure {
 }
 
 /// Seconds per cell against the score. The pipelines that nothing faster beats are named.
-pub fn time_against_score(view: &View) -> Figure {
+pub(crate) fn time_against_score(view: &View) -> Figure {
     let point = |&pipeline: &usize| {
         let seconds = view.scope.standings[pipeline].seconds?;
         Some((pipeline, (seconds.max(1e-6).log10(), view.score(pipeline).complete()?)))

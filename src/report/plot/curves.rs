@@ -47,7 +47,7 @@ fn featured(view: &View, most: usize) -> Vec<usize> {
 }
 
 /// The class that is set against the rest, and its precision-recall, ROC and calibration curves by file name.
-pub fn curves<'a>(view: &View, info: &'a DatasetInfo) -> Result<(&'a str, Vec<(&'static str, Figure)>)> {
+pub(crate) fn curves<'a>(view: &View, info: &'a DatasetInfo) -> Result<(&'a str, Vec<(&'static str, Figure)>)> {
     let (class, column) = if info.classes.len() == 2 { (1, 0) } else { (rarest_first(info)[0], rarest_first(info)[0]) };
     let mut all = Vec::new();
     for (pipeline, colour) in featured(view, MAX_CURVES).into_iter().zip(PALETTE) {
@@ -125,7 +125,7 @@ fn chart(title: &str, axes: [&str; 2], chance: [Point; 2], all: &[Pooled], trace
 }
 
 /// The share of each class's test rows that the best pipelines get right. Of many classes, the rarest are shown.
-pub fn rates(view: &View, info: &DatasetInfo) -> Option<Figure> {
+pub(crate) fn rates(view: &View, info: &DatasetInfo) -> Option<Figure> {
     let mut shown = Some(featured(view, MAX_RATED)).filter(|shown| !shown.is_empty())?;
     shown.sort_unstable();
     let classes: Vec<_> = rarest_first(info).into_iter().zip(PALETTE).collect();

@@ -15,7 +15,7 @@ const MAX_SAMPLERS: usize = 24;
 const WIDTH: f64 = 252.0;
 
 /// A figure per sampler of its rows in two dimensions, and one per network of its losses.
-pub fn exhibits(view: &View, info: &DatasetInfo) -> Result<[Vec<Figure>; 2]> {
+pub(crate) fn exhibits(view: &View, info: &DatasetInfo) -> Result<[Vec<Figure>; 2]> {
     let (board, mut seen) = (view.board, BTreeSet::new());
     let first_fold = |&pipeline: &usize| {
         let outcome =

@@ -12,13 +12,13 @@ pub(super) struct Scaling {
 }
 
 impl Scaling {
-    pub fn to_unit_range(rows: ArrayView2<f64>) -> Self {
+    pub(super) fn to_unit_range(rows: ArrayView2<f64>) -> Self {
         let (least, range) = least_and_range(rows);
         let spread = range / 2.0;
         Self { centre: least + &spread, spread }
     }
 
-    pub fn standard(rows: ArrayView2<f64>) -> Self {
+    pub(super) fn standard(rows: ArrayView2<f64>) -> Self {
         let mut scaling = Self::to_unit_range(rows);
         for (column, values) in rows.columns().into_iter().enumerate() {
             if scaling.spread[column] > 0.0 {
@@ -30,20 +30,20 @@ impl Scaling {
     }
 
     /// Leaves rows as they are.
-    pub fn none(width: usize) -> Self {
+    pub(super) fn none(width: usize) -> Self {
         Self { centre: Array1::zeros(width), spread: Array1::ones(width) }
     }
 
-    pub fn width(&self) -> usize {
+    pub(super) fn width(&self) -> usize {
         self.centre.len()
     }
 
-    pub fn apply(&self, rows: Array2<f64>) -> Array2<f64> {
+    pub(super) fn apply(&self, rows: Array2<f64>) -> Array2<f64> {
         let factor = self.spread.mapv(|spread| if spread > 0.0 { spread.recip() } else { 0.0 });
         (rows - &self.centre) * factor
     }
 
-    pub fn undo(&self, rows: Array2<f64>) -> Array2<f64> {
+    pub(super) fn undo(&self, rows: Array2<f64>) -> Array2<f64> {
         rows * &self.spread + &self.centre
     }
 }

@@ -50,7 +50,7 @@ struct Model {
 
 impl Stacked {
     /// Trains every request's models, those of one width in one stack.
-    pub fn fit_all(&self, requests: &[Request], device: Device, deadline: &Deadline) -> Vec<Result<Learned>> {
+    pub(crate) fn fit_all(&self, requests: &[Request], device: Device, deadline: &Deadline) -> Vec<Result<Learned>> {
         let mut stacks: BTreeMap<usize, Vec<Model>> = BTreeMap::new();
         for (index, request) in requests.iter().enumerate() {
             stacks.entry(request.train.width()).or_default().extend(self.models(index, request));
@@ -72,7 +72,7 @@ impl Stacked {
     }
 
     /// About how many multiplications training one model takes.
-    pub fn operations(&self, width: usize) -> f64 {
+    pub(crate) fn operations(&self, width: usize) -> f64 {
         let (weights, passes) = self.recipe.size(width);
         (self.schedule.steps * self.schedule.batch) as f64 * (weights * passes) as f64
     }

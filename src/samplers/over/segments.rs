@@ -70,35 +70,35 @@ pub(super) struct Group {
 
 impl Group {
     /// All the rows of `class`. If `k` is too large for it, a note says so.
-    pub fn of_class(train: &Training, class: usize, k: usize, context: &mut Context) -> Result<Self> {
+    pub(super) fn of_class(train: &Training, class: usize, k: usize, context: &mut Context) -> Result<Self> {
         let partners = train.neighbours_within_class(class, capped(k, train, class, context), context.deadline())?;
         Ok(Self { rows: train.members(class).to_vec(), partners })
     }
 
     /// `rows`, each paired with the `k` nearest others among them, or as many as there are.
-    pub fn of_rows(train: &Training, rows: Vec<usize>, k: usize, deadline: &Deadline) -> Result<Self> {
+    pub(super) fn of_rows(train: &Training, rows: Vec<usize>, k: usize, deadline: &Deadline) -> Result<Self> {
         let partners = nearest_others(train.gather(&rows).view(), &Vec::from_iter(0..rows.len()), k, deadline)?;
         Ok(Self { partners: partners.renamed(&rows), rows })
     }
 
     /// The partners of `rows[seed]`.
-    pub fn partners(&self, seed: usize) -> &[u32] {
+    pub(super) fn partners(&self, seed: usize) -> &[u32] {
         self.partners.of(seed)
     }
 
     /// A random partner of `rows[seed]`; the row itself if it is alone.
-    pub fn partner(&self, seed: usize, rng: &mut Rng) -> usize {
+    pub(super) fn partner(&self, seed: usize, rng: &mut Rng) -> usize {
         self.partners(seed).choose(rng).map_or(self.rows[seed], |&row| row as usize)
     }
 
     /// Adds a random point between `rows[seed]` and one of its partners.
-    pub fn push_from(&self, seed: usize, batch: &mut Batch, train: &Training, rng: &mut Rng) {
+    pub(super) fn push_from(&self, seed: usize, batch: &mut Batch, train: &Training, rng: &mut Rng) {
         let partner = self.partner(seed, rng);
         push_between(batch, train, self.rows[seed], partner, rng.r#gen());
     }
 
     /// As [`push_from`](Self::push_from), from a random seed.
-    pub fn push_any(&self, batch: &mut Batch, train: &Training, rng: &mut Rng) {
+    pub(super) fn push_any(&self, batch: &mut Batch, train: &Training, rng: &mut Rng) {
         self.push_from(rng.gen_range(0..self.rows.len()), batch, train, rng);
     }
 }

@@ -17,7 +17,7 @@ crate::parameters! {
 
 impl Scope {
     /// Whether each class may lose rows. Among classes of one size, the lowest label is the minority or the majority.
-    pub fn targets(&self, sizes: &[usize]) -> Vec<bool> {
+    pub(crate) fn targets(&self, sizes: &[usize]) -> Vec<bool> {
         let largest = crate::numeric::first_largest(sizes.iter().map(|&size| size as f64));
         let is_target = |class| match self.clean {
             Clean::NotMinority => class != smallest_class(sizes),

@@ -31,7 +31,7 @@ pub(super) struct Survivors<'a> {
 
 impl<'a> Survivors<'a> {
     /// Lists `spare` more neighbours than `k`, so that later passes seldom have to search again.
-    pub fn new(train: &'a Training, editing: &'a Editing, spare: usize, deadline: &Deadline) -> Result<Self> {
+    pub(super) fn new(train: &'a Training, editing: &'a Editing, spare: usize, deadline: &Deadline) -> Result<Self> {
         let table = train.neighbours(editing.k + spare, deadline)?;
         let lists = (0..train.len()).flat_map(|row| table.of(row)).copied().collect();
         Ok(Self {
@@ -44,14 +44,14 @@ impl<'a> Survivors<'a> {
         })
     }
 
-    pub fn sizes(&self) -> Vec<usize> {
+    pub(super) fn sizes(&self) -> Vec<usize> {
         let mut sizes = vec![0; self.train.class_count()];
         self.rows.iter().for_each(|&row| sizes[self.train.labels()[row]] += 1);
         sizes
     }
 
     /// Judges every target row at once by its `k` nearest. Returns whether any went.
-    pub fn edit(&mut self, k: usize, deadline: &Deadline) -> Result<bool> {
+    pub(super) fn edit(&mut self, k: usize, deadline: &Deadline) -> Result<bool> {
         let (labels, targets, k) =
             (self.train.labels(), self.editing.scope.targets(&self.sizes()), k.min(self.rows.len().saturating_sub(1)));
         let places = (0..self.rows.len()).filter(|&place| targets[labels[self.rows[place]]]);
@@ -75,7 +75,7 @@ impl<'a> Survivors<'a> {
     }
 
     /// Whether a class has vanished or, unless `may_shrink_below`, has become smaller than the first minority.
-    pub fn has_gone_too_far(&self, may_shrink_below: bool) -> bool {
+    pub(super) fn has_gone_too_far(&self, may_shrink_below: bool) -> bool {
         let (first, now) = (self.train.class_sizes(), self.sizes());
         let minority = smallest_class(&first);
         let is_too_small =
@@ -84,7 +84,7 @@ impl<'a> Survivors<'a> {
     }
 
     /// The rows that are left, class by class.
-    pub fn finish(mut self, context: &mut Context) -> Result<Training> {
+    pub(super) fn finish(mut self, context: &mut Context) -> Result<Training> {
         self.rows.sort_by_key(|&row| self.train.labels()[row]);
         keep(self.train, self.rows, context)
     }
