@@ -3,6 +3,7 @@
 
 mod classifiers;
 mod cli;
+mod compare;
 mod data;
 mod error;
 mod files;
@@ -30,13 +31,14 @@ pub use ndarray;
 
 pub use crate::{
     cli::command_line,
+    compare::{CompareOptions, compare},
     data::{ColumnSummary, Dataset, DatasetOptions, Leak, Summary, Table, Values},
     error::{Error, Result},
     metrics::{Metric, Prediction},
     neural::DeviceChoice,
     pipeline::{FittedPipeline, Pipeline, Registry},
     preprocess::{Origin, Scale},
-    report::write_report,
+    report::{Recommendation, results_table, summary_text, write_report},
     resampling::{ResampledRows, ResampledTable, Resampling},
     spec::Spec,
     sweep::{Cell, Counts, OtherBuilds, Progress, Run, RunOptions, Shard, run},

@@ -179,14 +179,6 @@ impl DataFlags {
         self.keys.0.iter().any(|(key, _)| key.name == name)
     }
 
-    pub(super) fn has_groups(&self) -> bool {
-        self.has("group")
-    }
-
-    pub(super) fn has_its_own_split(&self) -> bool {
-        self.has("test") || self.has("fold")
-    }
-
     pub(super) fn load(&self, seed: u64) -> Result<Dataset> {
         crate::io::load(&self.source(), &self.options()?, Seed(seed))
     }

@@ -1,15 +1,15 @@
 //! Tidy tables and a notebook, for analysis elsewhere.
 
-use std::{fs, io::Write, path::Path};
+use std::{collections::BTreeSet, fs, io::Write, iter::repeat_n, path::Path};
 
 use parquet::{
     basic::Type as Physical,
     data_type::{ByteArray, ByteArrayType, DoubleType, Int64Type},
     errors::ParquetError,
-    file::writer::SerializedFileWriter,
+    file::writer::{SerializedColumnWriter, SerializedRowGroupWriter},
 };
 
-use super::results::{self, Field};
+use super::results::{self, Reader, ResultColumn};
 use crate::{
     Cell, Error, Result, Run,
     files::{write_atomically, write_text},
@@ -23,8 +23,6 @@ const README: &str = include_str!("../../notebooks-export/README.md");
 const STAMP: &str = ".evenkeel-export";
 /// About this many values are in memory at once.
 const GROUP_VALUES: usize = 1 << 21;
-/// The columns of `results.csv` that name a cell.
-const CELL_COLUMNS: usize = 6;
 
 /// Writes `run` into `folder`, which must be absent, empty or an earlier export.
 pub(crate) fn export(run: &Run, folder: &Path) -> Result<()> {
@@ -54,107 +52,141 @@ pub(crate) fn export(run: &Run, folder: &Path) -> Result<()> {
 
 type Out<'a> = &'a mut (dyn Write + Send);
 
-fn finished(run: &Run) -> impl Iterator<Item = (Cell<'_>, &Outcome)> {
-    run.cells().filter_map(|cell| Some((cell, cell.outcome()?)))
+type Written = Result<(), ParquetError>;
+
+fn physical_type(column: &ResultColumn) -> (&str, Physical) {
+    let physical = match column.reader {
+        Reader::Text(_) => Physical::BYTE_ARRAY,
+        Reader::Whole(_) => Physical::INT64,
+        Reader::Real(_) => Physical::DOUBLE,
+    };
+    (&column.name, physical)
 }
 
-fn physical(field: &Field) -> Physical {
-    match field {
-        Field::Text(_) => Physical::BYTE_ARRAY,
-        Field::Whole(_) => Physical::INT64,
-        Field::Real(_) => Physical::DOUBLE,
+/// A Parquet row group, which takes its columns in the order of the file's schema.
+struct RowGroup<'a, 'o>(SerializedRowGroupWriter<'a, Out<'o>>);
+
+impl RowGroup<'_, '_> {
+    fn next_column(&mut self, put: impl FnOnce(&mut SerializedColumnWriter) -> Written) -> Written {
+        let mut writer = self.0.next_column()?.expect("the schema has the column");
+        put(&mut writer)?;
+        writer.close()
     }
-}
 
-/// The names and types of the columns of `results.csv`.
-fn result_types(run: &Run) -> Vec<(&'static str, Physical)> {
-    let (cell, blank) = (run.cells().next().expect("a plan has cells"), Outcome::default());
-    results::columns().iter().map(|(name, read)| (*name, physical(&read(&cell, &blank)))).collect()
-}
-
-/// Writes a row group, in which `column` gives each column's values by its position.
-fn write_group<'a>(
-    file: &mut SerializedFileWriter<Out>,
-    column: impl Fn(usize) -> Vec<Field<'a>>,
-) -> Result<(), ParquetError> {
-    let (mut group, mut position) = (file.next_row_group()?, 0);
-    while let Some(mut writer) = group.next_column()? {
-        let fields = column(position);
-        match fields.first() {
-            Some(Field::Text(_)) => {
-                // Runs of one name are the rule, and share its bytes.
-                let mut last = ("", ByteArray::from(""));
-                let texts = fields.iter().map(|field| {
-                    let &Field::Text(text) = field else { return None };
-                    if text != last.0 {
-                        last = (text, text.into());
-                    }
-                    Some(last.1.clone())
-                });
-                put_parquet_column::<ByteArrayType>(&mut writer, texts)
+    fn texts<'t>(&mut self, texts: impl Iterator<Item = &'t str>) -> Written {
+        // Runs of one name are the rule, and share its bytes.
+        let (mut last, mut bytes) = ("", ByteArray::from(""));
+        let values = texts.map(|text| {
+            if text != last {
+                (last, bytes) = (text, text.into());
             }
-            Some(Field::Whole(_)) => put_parquet_column::<Int64Type>(&mut writer, fields.iter().map(Field::whole)),
-            _ => put_parquet_column::<DoubleType>(&mut writer, fields.iter().map(Field::real)),
-        }?;
-        writer.close()?;
-        position += 1;
+            Some(bytes.clone())
+        });
+        self.next_column(|writer| put_parquet_column::<ByteArrayType>(writer, values))
     }
-    group.close().map(|_| ())
+
+    fn wholes(&mut self, values: impl Iterator<Item = Option<i64>>) -> Written {
+        self.next_column(|writer| put_parquet_column::<Int64Type>(writer, values))
+    }
+
+    fn reals(&mut self, values: impl Iterator<Item = Option<f64>>) -> Written {
+        self.next_column(|writer| put_parquet_column::<DoubleType>(writer, values))
+    }
+
+    fn result_column<'r>(
+        &mut self,
+        column: &ResultColumn,
+        rows: impl Iterator<Item = (Cell<'r>, &'r Outcome)>,
+    ) -> Written {
+        match &column.reader {
+            Reader::Text(read) => self.texts(rows.map(|(cell, outcome)| read(&cell, outcome))),
+            Reader::Whole(read) => self.wholes(rows.map(|(cell, outcome)| read(&cell, outcome))),
+            Reader::Real(read) => self.reals(rows.map(|(cell, outcome)| read(&cell, outcome))),
+        }
+    }
+
+    fn close(self) -> Written {
+        self.0.close().map(drop)
+    }
 }
 
-fn write_results(run: &Run, out: Out) -> Result<(), ParquetError> {
-    let (columns, mut cells) = (results::columns(), finished(run).peekable());
-    let mut file = parquet_file(out, &result_types(run))?;
-    while cells.peek().is_some() {
-        let group: Vec<_> = cells.by_ref().take(GROUP_VALUES / columns.len()).collect();
-        write_group(&mut file, |column| {
-            group.iter().map(|(cell, outcome)| columns[column].1(cell, outcome)).collect()
-        })?;
+fn write_results(run: &Run, out: Out) -> Written {
+    let columns = results::columns(run);
+    let mut file = parquet_file(out, &columns.iter().map(physical_type).collect::<Vec<_>>())?;
+    let rows: Vec<_> = results::rows(run).collect();
+    for rows in rows.chunks(GROUP_VALUES / columns.len()) {
+        let mut group = RowGroup(file.next_row_group()?);
+        for column in &columns {
+            group.result_column(column, rows.iter().copied())?;
+        }
+        group.close()?;
     }
-    file.close().map(|_| ())
+    file.close().map(drop)
 }
 
-fn write_predictions(run: &Run, out: Out) -> Result<(), ParquetError> {
-    let mut scored: Vec<&String> =
-        run.manifest.datasets.iter().filter(|set| set.classes.len() > 2).flat_map(|set| &set.classes).collect();
-    scored.sort();
-    scored.dedup();
-    let score_names: Vec<String> = scored.iter().map(|class| format!("score_{class}")).collect();
-    let (of_cell, mut types) = (results::columns(), result_types(run)[..CELL_COLUMNS].to_vec());
-    types.extend([("row", Physical::INT64), ("label", Physical::BYTE_ARRAY), ("predicted", Physical::BYTE_ARRAY)]);
-    types.extend(
-        ["score"].into_iter().chain(score_names.iter().map(String::as_str)).map(|name| (name, Physical::DOUBLE)),
-    );
+/// A cell, with its predictions read from the store.
+struct PredictedCell<'a> {
+    cell: Cell<'a>,
+    outcome: &'a Outcome,
+    stored: StoredPredictions,
+}
 
-    let (mut file, mut cells) = (parquet_file(out, &types)?, finished(run).filter(|(_, o)| !o.failed).peekable());
-    while cells.peek().is_some() {
-        let (mut group, mut values) = (Vec::<(Cell, &Outcome, StoredPredictions)>::new(), 0);
-        while let Some((cell, outcome)) = cells.next_if(|_| values < GROUP_VALUES) {
-            if let Some(stored) = cell.predictions().map_err(|error| ParquetError::General(error.to_string()))? {
-                values += stored.rows.len() * types.len();
-                group.push((cell, outcome, stored));
+impl PredictedCell<'_> {
+    fn class_names(&self, classes: &[usize]) -> impl Iterator<Item = &str> {
+        classes.iter().map(|&class| self.cell.info.classes[class].as_str())
+    }
+
+    /// Each row's score for `class`, one of many, or with `None` for the positive one of two.
+    fn scores(&self, class: Option<&String>) -> impl Iterator<Item = Option<f64>> {
+        let classes = &self.cell.info.classes;
+        let column = match class {
+            None if classes.len() == 2 => Some(0),
+            Some(class) if classes.len() > 2 => classes.iter().position(|name| name == class),
+            _ => None,
+        };
+        (0..self.stored.rows.len()).map(move |row| Some(self.stored.scores[[row, column?]]))
+    }
+}
+
+fn write_predictions(run: &Run, out: Out) -> Written {
+    let many_class_sets = run.manifest.datasets.iter().filter(|set| set.classes.len() > 2);
+    let classes: BTreeSet<&String> = many_class_sets.flat_map(|set| &set.classes).collect();
+    let score_names: Vec<String> = classes.iter().map(|class| format!("score_{class}")).collect();
+    let key_columns = results::key_columns();
+    let mut schema: Vec<_> = key_columns.iter().map(physical_type).collect();
+    schema.extend([
+        ("row", Physical::INT64),
+        ("label", Physical::BYTE_ARRAY),
+        ("predicted", Physical::BYTE_ARRAY),
+        ("score", Physical::DOUBLE),
+    ]);
+    schema.extend(score_names.iter().map(|name| (name.as_str(), Physical::DOUBLE)));
+
+    let mut file = parquet_file(out, &schema)?;
+    let mut remaining = results::rows(run).filter(|(_, outcome)| !outcome.failed).peekable();
+    while remaining.peek().is_some() {
+        let (mut cells, mut values) = (Vec::new(), 0);
+        while let Some((cell, outcome)) = remaining.next_if(|_| values < GROUP_VALUES) {
+            let stored = cell.predictions().map_err(|error| ParquetError::General(error.to_string()))?;
+            if let Some(stored) = stored {
+                values += stored.rows.len() * schema.len();
+                cells.push(PredictedCell { cell, outcome, stored });
             }
         }
-        write_group(&mut file, |column| {
-            let mut fields = Vec::with_capacity(values / types.len());
-            for (cell, outcome, stored) in &group {
-                let (classes, rows) = (&cell.info.classes, 0..stored.rows.len());
-                let scores =
-                    |at: Option<usize>| rows.clone().map(move |row| Field::Real(at.map(|at| stored.scores[[row, at]])));
-                match column.checked_sub(CELL_COLUMNS) {
-                    None => fields.extend(std::iter::repeat_n(of_cell[column].1(cell, outcome), rows.len())),
-                    Some(0) => fields.extend(stored.rows.iter().map(|&row| Field::Whole(Some(row as i64)))),
-                    Some(1) => fields.extend(stored.labels.iter().map(|&class| Field::Text(&classes[class]))),
-                    Some(2) => fields.extend(stored.predicted.iter().map(|&class| Field::Text(&classes[class]))),
-                    Some(3) => fields.extend(scores((classes.len() == 2).then_some(0))),
-                    Some(later) => {
-                        let class = classes.iter().position(|class| class == scored[later - 4]);
-                        fields.extend(scores(class.filter(|_| classes.len() > 2)));
-                    }
-                }
-            }
-            fields
-        })?;
+
+        let mut group = RowGroup(file.next_row_group()?);
+        for column in &key_columns {
+            let rows = cells.iter().flat_map(|each| repeat_n((each.cell, each.outcome), each.stored.rows.len()));
+            group.result_column(column, rows)?;
+        }
+        group.wholes(cells.iter().flat_map(|each| &each.stored.rows).map(|&row| Some(row as i64)))?;
+        group.texts(cells.iter().flat_map(|each| each.class_names(&each.stored.labels)))?;
+        group.texts(cells.iter().flat_map(|each| each.class_names(&each.stored.predicted)))?;
+        group.reals(cells.iter().flat_map(|each| each.scores(None)))?;
+        for class in &classes {
+            group.reals(cells.iter().flat_map(|each| each.scores(Some(class))))?;
+        }
+        group.close()?;
     }
-    file.close().map(|_| ())
+    file.close().map(drop)
 }

@@ -20,6 +20,9 @@ mod view;
 pub(crate) use board::Board;
 pub(crate) use export::export;
 pub(crate) use ranking::ranking;
+pub use ranking::summary_text;
+pub use recommendation::Recommendation;
+pub use results::results_table;
 
 use crate::{Result, Run, files::write_text};
 

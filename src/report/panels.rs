@@ -20,15 +20,15 @@ fn figure(figure: &Figure) -> Markup {
 
 /// The finding, and the recommendation if the view has one.
 pub(super) fn summary(view: &View, files: &mut Files) -> Result<Markup> {
-    let recommendation = Recommendation::of(view)?;
-    recommendation.iter().for_each(|recommendation| files.recommendation(&recommendation.json));
+    let recommendation = Recommendation::from_view(view)?;
+    recommendation.iter().for_each(|recommendation| files.recommendation(recommendation));
     Ok(html! {
         @for leak in view.leaks() { p.caveat { b { (leak) } } }
         @for caveat in caveats(view.board.run) { p.caveat { (caveat) } }
         section.finding {
             h2 { (view.headline()) }
             ul { @for sentence in view.findings() { li { (sentence) } } }
-            @if let Some(Recommendation { sentences, command, .. }) = &recommendation {
+            @if let Some(Recommendation { sentences, resample: command, .. }) = &recommendation {
                 div.recommendation {
                     p { b { (sentences[0]) } " " (sentences[1..].join(" ")) }
                     @if let Some(command) = command { p { "To write its training rows:" } pre { (command) } }

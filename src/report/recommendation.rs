@@ -1,22 +1,62 @@
 //! The pipeline to use on a run's one data set, and how well choosing it can be expected to do.
 
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::{
-    board::{Standing, loss},
+    board::{Board, Standing, loss},
     finding::visible_interval,
     splits::Splits,
     statistics::wilson_interval,
     table::legend_for,
     view::{Design, View},
 };
-use crate::{Metric, Result, metrics::mean, spec::from_yaml};
+use crate::{Leak, Metric, Result, Run, metrics::mean, spec::from_yaml};
 
-pub(super) struct Recommendation {
+/// The pipeline to use on a run's one data set. It serialises as `recommendation.json`.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Recommendation {
+    /// The columns that may give the class away. The estimate holds only if they do not.
+    #[serde(serialize_with = "with_messages")]
+    pub suspected_leaks: Vec<Leak>,
+    /// What the pipeline was chosen by.
+    pub metric: Metric,
+    /// The score to expect on new rows. It is nested, so it gains nothing from hindsight.
+    pub estimate: f64,
+    /// The ends of the estimate's 95% interval, given two or more distinct splits.
+    pub interval: Option<(f64, f64)>,
+    /// The sampler, as a spec entry.
+    pub sampler: Value,
+    /// The filter, as a spec entry.
+    pub filter: Value,
+    /// The classifier, as a spec entry.
+    pub classifier: Value,
+    /// What the marks on the pipeline's name mean, such as that some cells took a fallback.
+    pub marks: Vec<String>,
+    /// The median of the folds' tuned thresholds.
+    pub threshold: Option<f64>,
+    /// The pipeline's mean precision on the test rows.
+    pub precision: Option<f64>,
+    /// Its mean recall on them.
+    pub recall: Option<f64>,
+    /// The pipelines that no test tells apart from the best.
+    pub indistinguishable: Vec<String>,
+    /// A command that writes the rows that the pipeline trains on, unless those are the file's own.
+    pub resample: Option<String>,
+    /// The recommendation in words.
+    #[serde(skip)]
     pub sentences: Vec<String>,
-    /// Writes the rows that the winner trains on, unless those are the file's own.
-    pub command: Option<String>,
-    pub json: Value,
+}
+
+fn with_messages<S: Serializer>(leaks: &[Leak], serializer: S) -> Result<S::Ok, S::Error> {
+    #[derive(Serialize)]
+    struct WithMessage<'a> {
+        #[serde(flatten)]
+        leak: &'a Leak,
+        message: String,
+    }
+    serializer.collect_seq(leaks.iter().map(|leak| WithMessage { leak, message: leak.to_string() }))
 }
 
 /// The pipeline that did best within a split's training rows, and its score on the test rows.
@@ -27,8 +67,14 @@ struct InnerWinner {
 }
 
 impl Recommendation {
-    /// There is one if every pipeline was scored on inner folds, by the view's metric.
-    pub(super) fn of(view: &View) -> Result<Option<Self>> {
+    /// There is one if the run has one data set, and every pipeline was scored on inner folds by the first metric,
+    /// as [`compare`](crate::compare()) and `tune: {pipelines: true}` do.
+    pub fn of(run: &Run) -> Result<Option<Self>> {
+        let board = Board::new(run);
+        Self::from_view(&View::new(&board, board.overall(), 0)?)
+    }
+
+    pub(super) fn from_view(view: &View) -> Result<Option<Self>> {
         let (board, best, metric) = (view.board, view.order[0], view.metric);
         let is_searched = |standing: &Standing| {
             standing.done().next().is_none() || standing.done().any(|outcome| outcome.inner_score.is_some())
@@ -76,28 +122,22 @@ impl Recommendation {
 
         let [sampler, filter, classifier] = board.methods(best).map(|method| &method.entry);
         let command = resample_command(&from_yaml(&board.run.manifest.spec)?, sampler, filter);
-        let mut leaks = Vec::new();
-        for leak in &info.summary.leaks {
-            let mut described = json!(leak);
-            described["message"] = json!(leak.to_string());
-            leaks.push(described);
-        }
-        let json = json!({
-            "suspected_leaks": leaks,
-            "metric": metric,
-            "estimate": estimate,
-            "interval": interval,
-            "sampler": sampler,
-            "filter": filter,
-            "classifier": classifier,
-            "marks": marks,
-            "threshold": threshold,
-            "precision": precision,
-            "recall": recall,
-            "indistinguishable": view.peers().into_iter().map(|peer| view.name(peer)).collect::<Vec<_>>(),
-            "resample": command,
-        });
-        Ok(Some(Self { sentences, command, json }))
+        Ok(Some(Self {
+            suspected_leaks: info.summary.leaks.clone(),
+            metric,
+            estimate,
+            interval,
+            sampler: sampler.clone(),
+            filter: filter.clone(),
+            classifier: classifier.clone(),
+            marks: marks.iter().map(ToString::to_string).collect(),
+            threshold: threshold.copied(),
+            precision,
+            recall,
+            indistinguishable: view.peers().into_iter().map(|peer| view.name(peer)).collect(),
+            resample: command,
+            sentences,
+        }))
     }
 }
 

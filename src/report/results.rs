@@ -1,91 +1,140 @@
-//! The table with a row per cell.
+//! The table with a row per cell. Its columns are declared here, for `results.csv`, Parquet and [`results_table`].
 
 use std::path::Path;
 
-use crate::{Cell, Metric, Result, Run, files::write_atomically, sweep::Outcome};
+use crate::{Cell, Metric, Result, Run, Table, data::column::Column, files::write_atomically, sweep::Outcome};
 
-/// One value of the table.
-#[derive(Clone, Copy)]
-pub(super) enum Field<'a> {
-    Text(&'a str),
-    Whole(Option<i64>),
-    Real(Option<f64>),
+/// Reads one value from a cell that has run.
+type Read<T> = Box<dyn Fn(&Cell, &Outcome) -> Option<T>>;
+type ReadText = for<'a> fn(&Cell<'a>, &'a Outcome) -> &'a str;
+
+/// A column's type, with the way to read its values.
+pub(super) enum Reader {
+    Text(ReadText),
+    Whole(Read<i64>),
+    Real(Read<f64>),
 }
 
-impl Field<'_> {
-    pub(super) fn whole(&self) -> Option<i64> {
-        if let Self::Whole(value) = self { *value } else { None }
-    }
-
-    pub(super) fn real(&self) -> Option<f64> {
-        if let Self::Real(value) = self { *value } else { None }
-    }
+pub(super) struct ResultColumn {
+    pub name: String,
+    pub reader: Reader,
 }
 
-type Read = Box<dyn for<'a> Fn(&Cell<'a>, &'a Outcome) -> Field<'a>>;
+fn text(name: &str, read: ReadText) -> ResultColumn {
+    ResultColumn { name: name.to_owned(), reader: Reader::Text(read) }
+}
 
-/// Each column's name, and how to read it from a cell that has run.
-pub(super) fn columns() -> Vec<(&'static str, Read)> {
-    fn column(
-        name: &'static str,
-        read: impl for<'a> Fn(&Cell<'a>, &'a Outcome) -> Field<'a> + 'static,
-    ) -> (&'static str, Read) {
-        (name, Box::new(read))
-    }
-    let seconds = |name, read: fn(&Outcome) -> f64| {
-        column(name, move |_, o| Field::Real((!o.failed).then(|| (read(o) * 1e6).round() / 1e6)))
-    };
-    let mut columns = vec![
-        column("dataset", |cell, _| Field::Text(cell.dataset())),
-        column("sampler", |cell, _| Field::Text(cell.sampler())),
-        column("filter", |cell, _| Field::Text(cell.filter())),
-        column("classifier", |cell, _| Field::Text(cell.classifier())),
-        column("repeat", |cell, _| Field::Whole(Some(cell.repeat as i64))),
-        column("fold", |cell, _| Field::Whole(Some(cell.fold as i64))),
-        column("status", |_, outcome| Field::Text(if outcome.failed { "failed" } else { "ok" })),
-        column("fallback", |_, outcome| Field::Text(&outcome.fallback)),
-        column("note", |_, outcome| Field::Text(&outcome.note)),
-    ];
-    columns.extend(
-        Metric::ALL.iter().map(|&metric| column(metric.name(), move |cell, _| Field::Real(cell.metric(metric)))),
-    );
+fn whole(name: &str, read: impl Fn(&Cell, &Outcome) -> Option<i64> + 'static) -> ResultColumn {
+    ResultColumn { name: name.to_owned(), reader: Reader::Whole(Box::new(read)) }
+}
+
+fn real(name: &str, read: impl Fn(&Cell, &Outcome) -> Option<f64> + 'static) -> ResultColumn {
+    ResultColumn { name: name.to_owned(), reader: Reader::Real(Box::new(read)) }
+}
+
+/// To the microsecond, and empty for a failed cell.
+fn seconds(name: &str, read: fn(&Outcome) -> f64) -> ResultColumn {
+    real(name, move |_, outcome| (!outcome.failed).then(|| (read(outcome) * 1e6).round() / 1e6))
+}
+
+/// The columns that say which cell a row is of.
+pub(super) fn key_columns() -> Vec<ResultColumn> {
+    vec![
+        text("dataset", |cell, _| cell.dataset()),
+        text("sampler", |cell, _| cell.sampler()),
+        text("filter", |cell, _| cell.filter()),
+        text("classifier", |cell, _| cell.classifier()),
+        whole("repeat", |cell, _| Some(cell.repeat as i64)),
+        whole("fold", |cell, _| Some(cell.fold as i64)),
+    ]
+}
+
+pub(super) fn columns(_run: &Run) -> Vec<ResultColumn> {
+    let mut columns = key_columns();
     columns.extend([
-        column("rows_asked", |_, outcome| Field::Whole(outcome.rows_asked)),
-        column("rows_made", |_, outcome| Field::Whole(outcome.rows_made)),
-        column("train_rows", |_, outcome| Field::Whole(outcome.train_rows.map(|rows| rows as i64))),
-        column("silhouette", |_, outcome| Field::Real(outcome.silhouette)),
-        column("mmd", |_, outcome| Field::Real(outcome.mmd)),
-        column("threshold", |_, outcome| Field::Real(outcome.threshold)),
-        column("tuned", |_, outcome| Field::Text(&outcome.tuned)),
-        column("inner_score", |_, outcome| Field::Real(outcome.inner_score)),
+        text("status", |_, outcome| if outcome.failed { "failed" } else { "ok" }),
+        text("fallback", |_, outcome| &outcome.fallback),
+        text("note", |_, outcome| &outcome.note),
+    ]);
+    for &metric in Metric::ALL {
+        columns.push(real(metric.name(), move |cell, _| cell.metric(metric)));
+    }
+    columns.extend([
+        whole("rows_asked", |_, outcome| outcome.rows_asked),
+        whole("rows_made", |_, outcome| outcome.rows_made),
+        whole("train_rows", |_, outcome| outcome.train_rows.map(|rows| rows as i64)),
+        real("silhouette", |_, outcome| outcome.silhouette),
+        real("mmd", |_, outcome| outcome.mmd),
+        real("threshold", |_, outcome| outcome.threshold),
+        text("tuned", |_, outcome| &outcome.tuned),
+        real("inner_score", |_, outcome| outcome.inner_score),
         seconds("sample_seconds", |outcome| outcome.sample_seconds),
         seconds("filter_seconds", |outcome| outcome.filter_seconds),
         seconds("fit_seconds", |outcome| outcome.fit_seconds),
         seconds("predict_seconds", |outcome| outcome.predict_seconds),
         seconds("tune_seconds", |outcome| outcome.tune_seconds),
-        column("device", |_, outcome| Field::Text(&outcome.device)),
+        text("device", |_, outcome| &outcome.device),
     ]);
     columns
 }
 
+/// The cells that have run, failed ones included.
+pub(super) fn rows(run: &Run) -> impl Iterator<Item = (Cell<'_>, &Outcome)> {
+    run.cells().filter_map(|cell| Some((cell, cell.outcome()?)))
+}
+
+/// The rows and columns of `results.csv`. What is empty there is a missing cell here.
+pub fn results_table(run: &Run) -> Table {
+    let rows: Vec<_> = rows(run).collect();
+    let mut table = Table::new();
+    for ResultColumn { name, reader } in columns(run) {
+        let rows = rows.iter();
+        table.columns.push(match reader {
+            Reader::Text(read) => {
+                let texts = rows.map(|(cell, outcome)| read(cell, outcome));
+                Column::nominal(name, texts.map(|text| (!text.is_empty()).then_some(text)))
+            }
+            Reader::Whole(read) => {
+                let values = rows.map(|(cell, outcome)| read(cell, outcome).map_or(f64::NAN, |value| value as f64));
+                Column::numeric(name, values.collect())
+            }
+            Reader::Real(read) => {
+                let values = rows.map(|(cell, outcome)| read(cell, outcome).unwrap_or(f64::NAN));
+                Column::numeric(name, values.collect())
+            }
+        });
+    }
+    table
+}
+
 pub(super) fn write_csv(run: &Run, path: &Path) -> Result<()> {
+    let columns = columns(run);
     write_atomically(path, |out| {
-        let (mut csv, columns, mut number) = (csv::Writer::from_writer(out), columns(), zmij::Buffer::new());
-        csv.write_record(columns.iter().map(|column| column.0))?;
-        for (cell, outcome) in run.cells().filter_map(|cell| Some((cell, cell.outcome()?))) {
-            for (_, read) in &columns {
-                match read(&cell, outcome) {
-                    // A spreadsheet would run it as a formula.
-                    Field::Text(text) if text.starts_with(['=', '+', '-', '@', '\t', '\r']) => {
-                        csv.write_field(format!("'{text}"))
+        let mut csv = csv::Writer::from_writer(out);
+        let mut number = zmij::Buffer::new();
+        csv.write_record(columns.iter().map(|column| &column.name))?;
+        for (cell, outcome) in rows(run) {
+            for column in &columns {
+                match &column.reader {
+                    Reader::Text(read) => match read(&cell, outcome) {
+                        text if looks_like_a_formula(text) => csv.write_field(format!("'{text}"))?,
+                        text => csv.write_field(text)?,
+                    },
+                    Reader::Whole(read) => {
+                        csv.write_field(read(&cell, outcome).map(|value| value.to_string()).unwrap_or_default())?;
                     }
-                    Field::Text(text) => csv.write_field(text),
-                    Field::Whole(value) => csv.write_field(value.map(|value| value.to_string()).unwrap_or_default()),
-                    Field::Real(value) => csv.write_field(value.map_or("", |value| number.format(value))),
-                }?;
+                    Reader::Real(read) => {
+                        csv.write_field(read(&cell, outcome).map_or("", |value| number.format(value)))?;
+                    }
+                }
             }
             csv.write_record(None::<&[u8]>)?;
         }
         csv.flush()
     })
+}
+
+/// Whether a spreadsheet would run `text`.
+fn looks_like_a_formula(text: &str) -> bool {
+    text.starts_with(['=', '+', '-', '@', '\t', '\r'])
 }

@@ -8,7 +8,7 @@ use std::{
 
 use rayon::prelude::*;
 
-use super::{plot::Figure, table::Table};
+use super::{Recommendation, plot::Figure, table::Table};
 use crate::{Error, Result};
 
 /// Lists what the last report wrote, so that the next removes those files and none of the user's.
@@ -46,7 +46,8 @@ impl Files {
         self.0.insert(format!("tables/{stem}.md"), table.markdown());
     }
 
-    pub(super) fn recommendation(&mut self, json: &serde_json::Value) {
+    pub(super) fn recommendation(&mut self, recommendation: &Recommendation) {
+        let json = serde_json::json!(recommendation);
         self.0.insert(RECOMMENDATION.into(), format!("{json:#}\n"));
     }
 

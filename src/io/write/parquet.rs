@@ -104,9 +104,10 @@ fn put<T: DataType>(
 /// Writes one column of a row group, with a null for each `None`.
 pub(crate) fn put_parquet_column<T: DataType>(
     writer: &mut SerializedColumnWriter,
-    values: impl ExactSizeIterator<Item = Option<T::T>>,
+    values: impl Iterator<Item = Option<T::T>>,
 ) -> Result<()> {
-    let (mut present, mut levels) = (Vec::with_capacity(values.len()), Vec::with_capacity(values.len()));
+    let (mut present, mut levels) =
+        (Vec::with_capacity(values.size_hint().0), Vec::with_capacity(values.size_hint().0));
     for value in values {
         levels.push(i16::from(value.is_some()));
         present.extend(value);
