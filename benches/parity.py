@@ -28,6 +28,14 @@ MARGIN = 0.01
 FOLDS = 5
 # The peers have none of these safeguards, and like is compared with like.
 AS_THE_PEERS_DO = "duplicates: split, clip: false, join_dummies: false"
+# Where our default departs from the peer's, the entry that does not.
+LIKE_THE_PEER = {
+    "instance_hardness": "instance_hardness: {keep_ties: true}",
+    "near_miss: {version: 3}": "near_miss: {version: 3, shortlist: 3}",
+    "logistic": "logistic: {max_iter: 100}",
+    "boosted_trees": "boosted_trees: {min_samples_leaf: 20}",
+    "rus_boost": "rus_boost: {redraws: 0}",
+}
 
 
 def read_keel(path: Path) -> pd.DataFrame:
@@ -96,7 +104,10 @@ def main() -> int:
             table.to_csv(Path(scratch) / f"{name}.csv", index=False)
         for name in arguments.only or methods:
             data = f"{{path: '*.csv', fold: fold, positive: 1, {AS_THE_PEERS_DO}}}"
-            ours = evenkeel.sweep(data, *methods[name], extra=f"protocol: {{repeats: {arguments.repeats}}}").results
+            sampler, cleaner, classifier = (LIKE_THE_PEER.get(entry, entry) for entry in methods[name])
+            ours = evenkeel.sweep(
+                data, sampler, cleaner, classifier, extra=f"protocol: {{repeats: {arguments.repeats}}}"
+            ).results
             cells = zip(ours.dataset, ours.fold, ours["repeat"], strict=True)
             scores = [cell(methods[name], tables[name_], fold, FOLDS * seed + fold) for name_, fold, seed in cells]
             theirs = pd.DataFrame(scores, columns=METRICS)
