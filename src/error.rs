@@ -3,7 +3,7 @@
 use std::{fmt, path::Path};
 
 /// Why something could not be done. Each message names the cause and, where there is one, the remedy.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Error {
     /// The call, the spec or the data is wrong.
     Input(String),

@@ -35,7 +35,7 @@ pub use crate::{
     data::{ColumnSummary, Dataset, DatasetOptions, Leak, Summary, Table, Values},
     error::{Error, Result},
     metrics::{Metric, Prediction},
-    neural::DeviceChoice,
+    neural::{DeviceChoice, train_networks_in, train_networks_in_with_env},
     pipeline::{FittedPipeline, Pipeline, Registry},
     preprocess::{Origin, Scale},
     report::{Recommendation, results_table, summary_text, write_report},

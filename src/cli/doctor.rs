@@ -29,11 +29,12 @@ impl Args {
         report("evenkeel", Ok(crate::sweep::BUILD.to_owned()))?;
         let (threads, memory) = (rayon::current_num_threads(), available_memory() as f64 / 1e9);
         report("machine", Ok(format!("{threads} threads, {memory:.1} GB free")))?;
-        let library = libtorch()
-            .map(|l| l.folder.map_or(l.version.into(), |folder| format!("{} in {}", l.version, folder.display())));
+        let library = libtorch().map(|library| match library.folder {
+            Some(folder) => format!("{} in {}", library.version, folder.display()),
+            None => library.version,
+        });
         report("libtorch", library.clone())?;
         if library.is_ok() {
-            // Before any other use of libtorch, which would settle that it has no CUDA.
             let cards = match self.device {
                 DeviceChoice::Auto => cuda_cards().map(|cards| (0..cards).map(Device::Cuda).collect()),
                 ref choice => choice.cards(),

@@ -6,6 +6,7 @@ mod export;
 mod flags;
 mod inspect;
 mod list;
+mod network_worker;
 mod plan;
 mod progress;
 mod report;
@@ -69,12 +70,16 @@ enum Command {
     Schema,
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
+    /// Train networks for the process that started this one
+    #[command(name = crate::neural::WORKER_SUBCOMMAND, hide = true)]
+    NetworkWorker(network_worker::Args),
 }
 
 /// Runs the `evenkeel` command line with the methods of `registry`. Call it from `main`.
 pub fn command_line(registry: &Registry) -> ExitCode {
     let cli = Cli::parse();
     terminal::start_logging(cli.verbose, cli.quiet);
+    crate::neural::this_program_can_serve();
     match contain_panic(|| cli.command.execute(registry)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
@@ -98,6 +103,7 @@ impl Command {
             Self::Status(args) => args.execute(),
             Self::List(args) => args.execute(registry),
             Self::Doctor(args) => args.execute(),
+            Self::NetworkWorker(args) => args.execute(),
             Self::Schema => print(format!("{:#}", crate::spec::json_schema(registry))),
             Self::Completions { shell } => {
                 let mut script = Vec::new();

@@ -35,13 +35,13 @@ pub trait Described: Parameters + Send + Sync + 'static {
 #[macro_export]
 macro_rules! parameters {
     (
-        $(#[doc = $doc:literal])*
+        $(#[$attribute:meta])*
         $visibility:vis struct $name:ident
         $(with $($group:ident: $group_type:ty $([$($changed:ident = $value:expr),+])?),+)? {
             $($(#[doc = $summary:literal])+ $field:ident: $type:ty = $default:expr $(=> $($rule:expr),+)?;)*
         }
     ) => {
-        $(#[doc = $doc])*
+        $(#[$attribute])*
         #[derive(Debug, Clone)]
         $visibility struct $name {
             $($(#[doc = $summary])+ pub $field: $type,)*
@@ -119,8 +119,8 @@ macro_rules! method {
 /// ```
 #[macro_export]
 macro_rules! choice {
-    ($(#[doc = $doc:literal])* $visibility:vis enum $name:ident { $($variant:ident = $text:literal),+ $(,)? }) => {
-        $(#[doc = $doc])*
+    ($(#[$attribute:meta])* $visibility:vis enum $name:ident { $($variant:ident = $text:literal),+ $(,)? }) => {
+        $(#[$attribute])*
         #[derive(Debug, Clone, Copy, PartialEq, Eq)]
         $visibility enum $name {
             $(#[doc = concat!("`", $text, "`")] $variant),+

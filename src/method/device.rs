@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// The processor that trains networks.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Device {
     #[default]
     Cpu,

@@ -8,11 +8,16 @@ use crate::{Error, Result, method::Deadline};
 fn absent<T>() -> Result<T> {
     Err(Error::input(
         "this build has no libtorch, which the neural samplers need; \
-         install with `./libtorch-setup.sh cargo install --locked --path .`, without --no-default-features",
+         install with `./libtorch-setup.sh cargo install --locked --path .`, without --no-default-features, \
+         or set EVENKEEL_NETWORK_WORKER to a program that was built so",
     ))
 }
 
 pub(crate) fn libtorch() -> Result<super::Libtorch> {
+    absent()
+}
+
+pub(crate) fn find_driver() -> Result<()> {
     absent()
 }
 
@@ -23,11 +28,11 @@ pub(crate) fn cuda_cards() -> Result<usize> {
 pub(crate) fn train_stack(
     _: &Recipe,
     _: &Schedule,
-    stack: &[&Trainee],
+    _: &[&Trainee],
     _: Device,
     _: &Deadline,
-) -> Vec<Result<Trained>> {
-    stack.iter().map(|_| absent()).collect()
+) -> Result<Vec<Result<Trained>>> {
+    absent()
 }
 
 pub(crate) fn solve_elm(_: &ElmEncoder, _: ArrayView2<f64>, _: f64, _: Device, _: &Deadline) -> Result<Array2<f64>> {

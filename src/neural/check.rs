@@ -9,7 +9,6 @@ use super::{
 };
 use crate::{
     Result,
-    error::contain_panic,
     method::{Deadline, Device},
     numeric::Seed,
 };
@@ -40,7 +39,7 @@ pub(crate) fn disagreement(device: Device) -> Result<[f64; 2]> {
     let [rows, weights, bias] =
         [(200, WIDTH), (WIDTH, 16), (1, 16)].map(|(r, c)| gaussian(r, c, r as u64).mapv(f64::from));
     let encoder = ElmEncoder { weights, bias, activation: Activation::Sigmoid };
-    let solve = |device| contain_panic(|| solve_elm(&encoder, rows.view(), 1000.0, device, &Deadline::default()));
+    let solve = |device| solve_elm(&encoder, rows.view(), 1000.0, device, &Deadline::default());
     let elm = (solve(Device::Cpu)? - solve(device)?).fold(0.0, |most: f64, difference| most.max(difference.abs()));
 
     // Adam's first step has the same size whatever the gradient, so it would hide an error.

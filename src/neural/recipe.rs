@@ -1,6 +1,9 @@
 //! What to train and what comes back, in plain arrays.
 
+use std::path::PathBuf;
+
 use ndarray::{Array1, Array2, ArrayView2};
+use serde::{Deserialize, Serialize};
 
 use crate::{
     method::{above, at_least, at_most, below, only_with},
@@ -12,21 +15,25 @@ pub(super) const LEAK: f32 = 0.2;
 
 crate::choice! {
     /// How gradients become updates.
+    #[derive(Serialize, Deserialize)]
     pub(crate) enum Optimiser { Adam = "adam", Sgd = "sgd" }
 }
 
 crate::choice! {
     /// What a GAN's generator minimises.
+    #[derive(Serialize, Deserialize)]
     pub(crate) enum GanLoss { NonSaturating = "non_saturating", Minimax = "minimax" }
 }
 
 crate::choice! {
     /// The function of an ELM's hidden units.
+    #[derive(Serialize, Deserialize)]
     pub(crate) enum Activation { Sigmoid = "sigmoid", Tanh = "tanh", Relu = "relu" }
 }
 
 crate::parameters! {
     /// How a network is trained.
+    #[derive(Serialize, Deserialize)]
     pub(crate) struct Schedule {
         /// Updates of the generator or decoder.
         steps: usize = 1500 => at_least(1), at_most(1e9);
@@ -45,6 +52,7 @@ crate::parameters! {
 
 crate::parameters! {
     /// The sizes of a GAN's two networks.
+    #[derive(Serialize, Deserialize)]
     pub(crate) struct Adversaries {
         /// Dimensions of the generator's noise.
         noise_dim: usize = 32 => at_least(1), at_most(4096);
@@ -58,7 +66,7 @@ crate::parameters! {
 }
 
 /// A kind of generative model, with its sizes.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) enum Recipe {
     Gan(Adversaries, GanLoss),
     /// AC-GAN, or with `fake_classes` MFC-GAN.
@@ -98,13 +106,14 @@ impl Recipe {
 }
 
 /// One model's training data.
-#[derive(Debug)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Trainee {
     /// Scaled rows, by class. Batches draw equally from each class that has rows.
     pub classes: Vec<Array2<f32>>,
     pub seed: Seed,
 }
 
+#[cfg(feature = "neural")]
 impl Trainee {
     pub(crate) fn width(&self) -> usize {
         self.classes[0].ncols()
@@ -112,7 +121,7 @@ impl Trainee {
 }
 
 /// A loss at some of the training steps.
-#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct LossCurve {
     pub name: String,
     pub steps: Vec<usize>,
@@ -120,7 +129,7 @@ pub(crate) struct LossCurve {
 }
 
 /// One trained model, taken out of its stack.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Trained {
     pub decoder: Decoder,
     /// A VAE's learned deviation per feature.
@@ -129,7 +138,7 @@ pub(crate) struct Trained {
 }
 
 /// The network that turns noise into rows: the weights and bias of its hidden layer, then of its output.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Decoder(pub(super) [Array2<f32>; 4]);
 
 impl Decoder {
@@ -144,10 +153,17 @@ impl Decoder {
 }
 
 /// The fixed, random hidden layer of an extreme learning machine.
-#[derive(Debug)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct ElmEncoder {
     pub weights: Array2<f64>,
     /// One row.
     pub bias: Array2<f64>,
     pub activation: Activation,
+}
+
+/// The libtorch that a process has loaded.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Libtorch {
+    pub version: String,
+    pub folder: Option<PathBuf>,
 }

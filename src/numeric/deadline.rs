@@ -28,6 +28,11 @@ impl Deadline {
         Self { limit: self.limit.map(|(start, limit)| (start.checked_sub(spent).unwrap_or(start), limit)), ..self }
     }
 
+    /// A deadline that fires only when the run is interrupted.
+    pub(crate) fn without_time_limit(&self) -> Self {
+        Self { stop: self.stop.clone(), limit: None }
+    }
+
     /// An error once the run is interrupted or the time limit has passed. Call it every few milliseconds of work.
     pub fn check(&self) -> Result<()> {
         if self.stop.load(Ordering::Relaxed) {

@@ -54,7 +54,7 @@ impl<'a> Plan<'a> {
             format_version: FORMAT_VERSION,
             build: BUILD.into(),
             keeps_other_builds: false,
-            libtorch: crate::neural::libtorch().ok().map(|libtorch| libtorch.version.into()),
+            libtorch: crate::neural::libtorch().ok().map(|libtorch| libtorch.version),
             devices: Vec::new(),
             name: spec.name.clone(),
             seed: spec.seed.0,

@@ -5,6 +5,8 @@ mod command_sampler;
 mod compare;
 mod docs;
 mod library;
+#[cfg(all(feature = "neural", target_os = "linux"))]
+mod network_worker;
 mod report;
 mod resample;
 mod resume;

@@ -148,7 +148,7 @@ fn a_gpu_that_is_not_there_is_an_error_and_auto_says_what_it_chose() {
     lab.evenkeel("run spec.yaml").expect(0, &["device auto chose"]);
     lab.evenkeel("run spec.yaml --device cpu --recompute gan").expect(0, &[]);
     assert!(lab.results("runs/spec").iter().all(|row| row["device"] == "cpu"));
-    lab.evenkeel("doctor --device cpu").expect(0, &["2.11.0", "a small GAN learns"]);
+    lab.evenkeel("doctor --device cpu").expect(0, &["libtorch", "a small GAN learns"]);
 }
 
 #[test]

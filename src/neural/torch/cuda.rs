@@ -7,7 +7,12 @@ use libloading::Library;
 use crate::{Error, Result, neural::Libtorch};
 
 /// The version that tch 0.24 is written for, and that `libtorch-setup.sh` checks.
-const VERSION: &str = "2.11.0";
+const WANTED_VERSION: &str = "2.11.0";
+
+unsafe extern "C" {
+    /// From libtorch's stable C interface. The top three bytes are the major, minor and patch versions.
+    safe fn aoti_torch_abi_version() -> u64;
+}
 
 /// The folder of the libtorch that this process has loaded, where the system can tell.
 fn loaded_from() -> Option<PathBuf> {
@@ -17,7 +22,14 @@ fn loaded_from() -> Option<PathBuf> {
 }
 
 pub(crate) fn libtorch() -> Result<Libtorch> {
-    Ok(Libtorch { version: VERSION, folder: loaded_from() })
+    let [major, minor, patch, ..] = aoti_torch_abi_version().to_be_bytes();
+    Ok(Libtorch { version: format!("{major}.{minor}.{patch}"), folder: loaded_from() })
+}
+
+pub(crate) fn find_driver() -> Result<()> {
+    open("libcuda.so.1".into()).map_err(|_| {
+        Error::input("no NVIDIA driver was found (libcuda.so.1); use a machine with a GPU, or --device cpu")
+    })
 }
 
 /// The number of usable GPUs, at least 1, or why there is none.
@@ -29,14 +41,12 @@ pub(crate) fn cuda_cards() -> Result<usize> {
 /// The linker drops `libtorch_cuda`, as nothing names its symbols. Opening it registers the back end, and has to
 /// come before the first CUDA call: libtorch remembers a "no".
 fn load() -> Result<usize> {
-    open("libcuda.so.1".into()).map_err(|_| {
-        Error::input("no NVIDIA driver was found (libcuda.so.1); use a machine with a GPU, or --device cpu")
-    })?;
+    find_driver()?;
     let library = loaded_from().unwrap_or_default().join("libtorch_cuda.so");
     open(library).map_err(|cause| {
         Error::input(format!(
             "libtorch's CUDA library did not load ({cause}); build with `./libtorch-setup.sh --cuda cargo …`, \
-             or put the lib folder of a CUDA PyTorch {VERSION} first on LD_LIBRARY_PATH"
+             or put the lib folder of a CUDA PyTorch {WANTED_VERSION} first on LD_LIBRARY_PATH"
         ))
     })?;
     match tch::Cuda::device_count() {

@@ -15,7 +15,7 @@ mod vae;
 mod wasserstein;
 mod weights;
 
-pub(crate) use cuda::{cuda_cards, libtorch};
+pub(crate) use cuda::{cuda_cards, find_driver, libtorch};
 pub(crate) use elm::{decode_elm, solve_elm};
 use ndarray::{Array2, ArrayView2};
 pub(crate) use stack::train_stack;

@@ -6,7 +6,6 @@ use tch::Tensor;
 use super::{LANES, conditional::Conditional, draws::Draws, gan::Gan, to_matrix, vae::Vae, wasserstein::Wasserstein};
 use crate::{
     Error, Result,
-    error::contain_panic,
     method::Deadline,
     neural::{Device, LossCurve, Recipe, Schedule, Trained, Trainee, recipe::Decoder},
     numeric::Seed,
@@ -76,39 +75,10 @@ pub(crate) fn train_stack(
     stack: &[&Trainee],
     device: Device,
     deadline: &Deadline,
-) -> Vec<Result<Trained>> {
-    halving_when_out_of_memory(stack, &|stack| contain_panic(|| train(recipe, schedule, stack, device, deadline)))
-}
-
-pub(super) fn halving_when_out_of_memory<I, O>(
-    stack: &[I],
-    train: &impl Fn(&[I]) -> Result<Vec<Result<O>>>,
-) -> Vec<Result<O>> {
-    match train(stack) {
-        Ok(trained) => trained,
-        Err(error) if stack.len() > 1 && is_out_of_memory(&error) => {
-            tracing::info!("out of memory for a stack of {} models: trying each half", stack.len());
-            stack.chunks(stack.len().div_ceil(2)).flat_map(|half| halving_when_out_of_memory(half, train)).collect()
-        }
-        Err(error) => stack.iter().map(|_| Err(error.clone())).collect(),
-    }
-}
-
-fn is_out_of_memory(error: &Error) -> bool {
-    let message = error.to_string();
-    ["out of memory", "can't allocate memory", "CUBLAS_STATUS_ALLOC_FAILED"].iter().any(|sign| message.contains(sign))
-}
-
-fn train(
-    recipe: &Recipe,
-    schedule: &Schedule,
-    stack: &[&Trainee],
-    device: Device,
-    deadline: &Deadline,
 ) -> Result<Vec<Result<Trained>>> {
     if let (&[only], Device::Cpu) = (stack, device) {
         // A stack of one would take another route through libtorch, which rounds differently.
-        return Ok(train(recipe, schedule, &[only, only], device, deadline)?.split_off(1));
+        return Ok(train_stack(recipe, schedule, &[only, only], device, deadline)?.split_off(1));
     }
     let setting = Setting::new(stack, schedule, device);
     let mut draws = Draws::new(stack, recipe.noise_dim(), &setting);

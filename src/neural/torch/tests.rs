@@ -8,15 +8,14 @@ use super::{
     gan::{Adversarial, Gan},
     network::Network,
     solve_elm,
-    stack::{Loss, Setting, halving_when_out_of_memory},
-    to_matrix, train_stack,
+    stack::{Loss, Setting},
+    to_matrix,
     vae::Vae,
     wasserstein::Wasserstein,
 };
 use crate::{
-    Error,
     method::Deadline,
-    neural::{Activation, Adversaries, Device, ElmEncoder, GanLoss, Recipe, Schedule, Trainee},
+    neural::{Activation, Adversaries, Device, ElmEncoder, GanLoss, Recipe, Schedule, Trainee, train_stack},
     numeric::Seed,
 };
 
@@ -158,15 +157,6 @@ fn a_model_does_not_depend_on_its_stack() {
             }
         }
     }
-}
-
-#[test]
-fn a_stack_that_runs_out_of_memory_is_split_until_it_fits() {
-    let train = |stack: &[u8]| match stack.len() {
-        0..=2 => Ok(stack.iter().map(|model| Ok(model * 10)).collect()),
-        _ => Err(Error::failed("CUDA out of memory. Tried to allocate 2.00 GiB")),
-    };
-    assert_eq!(halving_when_out_of_memory(&[1, 2, 3, 4, 5], &train), [10, 20, 30, 40, 50].map(Ok));
 }
 
 #[test]

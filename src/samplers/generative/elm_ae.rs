@@ -8,8 +8,7 @@ use serde_json::{Value, json};
 use super::scaling::Scaling;
 use crate::{
     Result,
-    error::contain_panic,
-    method::{Context, ParameterValue, above, at_least, at_most},
+    method::{Context, Deadline, ParameterValue, above, at_least, at_most},
     neural::{Activation, ElmEncoder, decode_elm, solve_elm},
     numeric::Rng,
     preprocess::{Batch, Training},
@@ -68,7 +67,7 @@ impl OverSampler for ElmAe {
                 }
             }
         }
-        let beta = contain_panic(|| solve_elm(&encoder, rows.view(), self.c.0, context.device(), context.deadline()))?;
+        let beta = solve_elm(&encoder, rows.view(), self.c.0, context.device(), context.deadline())?;
 
         // β can be large, so the noise is sized by what it becomes after decoding.
         let gains = beta.mapv(|value| value * value).sum_axis(Axis(0));
@@ -77,7 +76,8 @@ impl OverSampler for ElmAe {
             Units::Minority => &beta * &gains.mapv(|gain| deviation(1.0, gain)),
             Units::Input => &beta * deviation(minority.var_axis(Axis(0), 0.0).sum(), gains.sum()),
         };
-        Ok(Box::new(Autoencoder { scaling, encoder, beta, noise_decoder, train: train.clone(), class }))
+        let deadline = context.deadline().without_time_limit();
+        Ok(Box::new(Autoencoder { scaling, encoder, beta, noise_decoder, train: train.clone(), class, deadline }))
     }
 
     fn needs_libtorch(&self) -> bool {
@@ -93,6 +93,8 @@ struct Autoencoder {
     noise_decoder: Array2<f64>,
     train: Training,
     class: usize,
+    /// Only for interruption, since a generator outlives the time limit of its fit.
+    deadline: Deadline,
 }
 
 impl Generator for Autoencoder {
@@ -116,7 +118,14 @@ impl Generator for Autoencoder {
             }
             let noise = gaussian((size, self.beta.nrows()), 1.0, rng);
             let scaled = self.scaling.apply(sources.x().to_owned());
-            let rows = decode_elm(&self.encoder, &self.beta, scaled.view(), noise.view(), &self.noise_decoder)?;
+            let rows = decode_elm(
+                &self.encoder,
+                &self.beta,
+                scaled.view(),
+                noise.view(),
+                &self.noise_decoder,
+                &self.deadline,
+            )?;
             let rows = self.scaling.undo(rows);
             for (index, row) in rows.rows().into_iter().enumerate() {
                 batch.push(row.iter().copied(), sources.parents(index)[0], None);
