@@ -104,7 +104,7 @@ impl Resampling {
         if let Some(reason) = sampler.unsuited_to(dataset.shape()) {
             return Err(Error::input(format!("{label} cannot resample {}: {reason}", dataset.name())));
         }
-        let device = if self.device == DeviceChoice::Auto { None } else { self.device.cards()?.first().copied() };
+        let device = if self.device == DeviceChoice::Auto { None } else { self.device.gpus()?.first().copied() };
         let conditions = Conditions { device: device.unwrap_or_default(), ..Conditions::default() };
         let fold = Fold::new(dataset, &Split::whole(dataset), self.scale)?;
         let resampled =

@@ -68,7 +68,8 @@ impl Subject {
 
     /// A filter follows SMOTE.
     fn build(&self) -> Result<(SamplerChain, Filter)> {
-        let (entry, registry) = (json!({&self.name: self.settings}).to_string(), Registry::default());
+        let entry = json!({&self.name: self.settings}).to_string();
+        let registry = Registry::default();
         let (sampler, filter) = if self.is_filter { ("smote", entry.as_str()) } else { (entry.as_str(), "none") };
         Ok((single_sampler(sampler, &registry)?.method, single_filter(filter, &registry)?.method))
     }
@@ -76,7 +77,8 @@ impl Subject {
     /// `train`, or where the method needs nominal columns a copy with some or all of them binned.
     fn suited(&self, train: &Training) -> Training {
         let suits = |train: &Training| {
-            let (numeric, nominal) = (train.layout().numeric().len(), train.layout().nominal.len());
+            let numeric = train.layout().numeric().len();
+            let nominal = train.layout().nominal.len();
             self.build().unwrap().0.unsuited_to(Shape { classes: train.class_count(), numeric, nominal }).is_none()
         };
         [train.clone(), binned(train, 1), binned(train, train.width())].into_iter().find(suits).unwrap()
@@ -148,7 +150,8 @@ fn rows_are_finite_valid_and_true_to_their_origins() {
         for subject in
             subjects().into_iter().filter(|subject| train.layout().nominal.is_empty() || subject.name != "smote_n")
         {
-            let (train, place) = (subject.suited(&train), format!("{} on {case}", subject.name));
+            let train = subject.suited(&train);
+            let place = format!("{} on {case}", subject.name);
             let rows = subject
                 .try_on(&train, 0, &Conditions::default())
                 .unwrap_or_else(|error| panic!("{place}: {error}"))
@@ -183,7 +186,8 @@ fn clinic(options: &DatasetOptions) -> Dataset {
     let line = |row: usize| {
         let lab = if row % 5 == 1 { String::new() } else { (row * 13 % 40).to_string() };
         let job = if row % 5 == 3 { "" } else { ["clerk", "cook", "nurse"][row * row % 7 % 3] };
-        let (income, wing) = (1.07f64.powi((row * 29 % 101) as i32), ["1,0,0", "0,1,0", "0,0,1"][row * 7 % 11 % 3]);
+        let income = 1.07f64.powi((row * 29 % 101) as i32);
+        let wing = ["1,0,0", "0,1,0", "0,0,1"][row * 7 % 11 % 3];
         format!("{income},{lab},{job},{wing},{}\n", u8::from(row.is_multiple_of(4)))
     };
     let text = "income,lab,job,east,west,north,class\n".to_owned() + &(0..400).map(line).collect::<String>();
@@ -202,13 +206,12 @@ fn new_rows_are_in_range_with_valid_categories_and_missing_where_real_rows_are()
         let data = clinic(&DatasetOptions { drop, ..DatasetOptions::default() });
         let fold = Fold::new(&data, &Split::whole(&data), Scale::Standard).unwrap();
         let rows = subject.on(&fold.training).rows;
-        let (real, made) = (
-            Decoded::new(&data, &fold, &fold.training).unwrap().unrounded().features(),
-            Decoded::new(&data, &fold, &rows).unwrap().unrounded().features(),
-        );
+        let real = Decoded::new(&data, &fold, &fold.training).unwrap().unrounded().features();
+        let made = Decoded::new(&data, &fold, &rows).unwrap().unrounded().features();
 
         for (real, made) in real.columns().into_iter().zip(made.columns()) {
-            let (least, greatest) = (real.fold(f64::MAX, |a, b| a.min(*b)), real.fold(f64::MIN, |a, b| a.max(*b)));
+            let least = real.fold(f64::MAX, |a, b| a.min(*b));
+            let greatest = real.fold(f64::MIN, |a, b| a.max(*b));
             let mut orphans = Vec::new();
             for (value, origin) in made.iter().zip(rows.origins()) {
                 assert!(value.is_nan() || (least..=greatest).contains(value), "{}: {value}", subject.name);
@@ -231,7 +234,8 @@ fn new_rows_are_in_range_with_valid_categories_and_missing_where_real_rows_are()
 fn every_class_reaches_its_target_unless_it_has_too_few_distinct_rows_to_cluster() {
     for (case, train) in awkward() {
         for subject in subjects().into_iter().filter(|subject| subject.has("ratio")) {
-            let (train, grows) = (subject.suited(&train), subject.has("on_degenerate"));
+            let train = subject.suited(&train);
+            let grows = subject.has("on_degenerate");
             let present = train.class_sizes().into_iter().filter(|&size| size > 0);
             let target = if grows { present.max() } else { present.min() }.unwrap();
             let result = subject.on(&train);
@@ -252,7 +256,8 @@ fn every_class_reaches_its_target_unless_it_has_too_few_distinct_rows_to_cluster
 #[test]
 fn ratio_and_counts_set_the_sizes_and_a_ratio_that_is_met_changes_nothing() {
     for subject in subjects().into_iter().filter(|subject| subject.has("ratio")) {
-        let (train, grows) = (subject.suited(&overlapping()), subject.has("on_degenerate"));
+        let train = subject.suited(&overlapping());
+        let grows = subject.has("on_degenerate");
         let sizes = |parameter, value| subject.with(parameter, value).on(&train).rows.class_sizes();
         assert_eq!(sizes("ratio", json!(0.45)), if grows { [150, 68] } else { [89, 40] }, "{}", subject.name);
         assert_eq!(
@@ -276,8 +281,11 @@ fn ratio_and_counts_set_the_sizes_and_a_ratio_that_is_met_changes_nothing() {
 fn over_samplers_return_the_input_first_and_in_order() {
     for subject in over_samplers() {
         let train = subject.suited(&overlapping());
-        let edits = matches!(&subject.build().unwrap().0.steps[0].kind,
-            SamplerKind::Over(sampler, _) if sampler.fit_and_edit(&train, &[1], &mut Conditions::default().context(Seed(0), 0.0)).is_some());
+        let mut context = Conditions::default().context(Seed(0), 0.0);
+        let edits = match &subject.build().unwrap().0.steps[0].kind {
+            SamplerKind::Over(sampler, _) => sampler.fit_and_edit(&train, &[1], &mut context).is_some(),
+            _ => false,
+        };
         assert!(edits || subject.on(&train).rows.origins().starts_with(train.origins()), "{}", subject.name);
     }
 }
@@ -305,7 +313,8 @@ fn a_seed_gives_the_same_rows_on_one_thread_and_on_three() {
 fn every_random_over_sampler_takes_a_selector() {
     let filter = single_filter("silhouette: {select_batch: 2}", &Registry::default()).unwrap().method;
     for subject in over_samplers() {
-        let (sampler, fold) = (subject.build().unwrap().0, References::new(&subject.suited(&overlapping())));
+        let sampler = subject.build().unwrap().0;
+        let fold = References::new(&subject.suited(&overlapping()));
         if sampler.unsuited_to_filter(&filter).is_none() {
             let [plain, selected] = [&Filter::None, &filter]
                 .map(|f| sampler.resample(f, &fold, Seed(0), &Conditions::default()).unwrap().rows);
@@ -401,7 +410,8 @@ fn no_parameter_is_ignored() {
 
 #[test]
 fn a_chain_equals_its_steps_and_a_cleaner_after_smote_takes_from_both_classes() {
-    let (train, smote) = (overlapping(), over_samplers().into_iter().find(|subject| subject.name == "smote").unwrap());
+    let train = overlapping();
+    let smote = over_samplers().into_iter().find(|subject| subject.name == "smote").unwrap();
     let chained = smote.with("ratio", json!(0.5)).with("then", json!("rus")).on(&train);
     assert_eq!((chained.rows.class_sizes(), chained.asked, chained.made), (vec![75, 75], -40, -40));
     let cleaned = |name| {

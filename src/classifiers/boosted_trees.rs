@@ -63,64 +63,69 @@ struct Booster {
 
 impl Classifier for BoostedTrees {
     fn fit(&self, train: &Training, _: Option<&Validation>, context: &mut Context) -> Result<Box<dyn Model>> {
-        let (rows, width, weights) = (train.len(), train.width(), row_weights(train));
+        let rows = train.len();
+        let width = train.width();
+        let weights = row_weights(train);
         let mean_weight = weights.iter().sum::<f64>() / rows as f64;
         let parallel = rows >= PARALLEL_ROWS;
-        let by_column = train.x().reversed_axes().as_standard_layout().into_owned().into_raw_vec_and_offset().0;
-        let binned =
-            bin_matrix(&Matrix::new(&by_column, rows, width), &weights, self.max_bins as u16, f64::NAN, parallel)
-                .map_err(|cause| Error::failed(format!("boosted_trees cannot bin the features: {cause}")))?;
+        let (by_column, _) = train.x().reversed_axes().as_standard_layout().into_owned().into_raw_vec_and_offset();
+        let values = Matrix::new(&by_column, rows, width);
+        let binned = bin_matrix(&values, &weights, self.max_bins as u16, f64::NAN, parallel)
+            .map_err(|cause| Error::failed(format!("boosted_trees cannot bin the features: {cause}")))?;
         let tops = bin_tops(&by_column, &binned.binned_data, rows);
         drop(by_column);
         let bins = Matrix::new(&binned.binned_data, rows, width);
-        let (tiles, features) = (TiledBins::new(&bins, &binned.cuts, parallel), (0..width).collect::<Vec<_>>());
+        let tiles = TiledBins::new(&bins, &binned.cuts, parallel);
+        let features = (0..width).collect::<Vec<_>>();
 
-        let (present, priors) = (present_classes(train), class_shares(train));
+        let present = present_classes(train);
+        let priors = class_shares(train);
         let outputs = output_classes(&present);
         let first_logits: Vec<f64> = outputs.iter().map(|&class| (priors[class] / priors[present[0]]).ln()).collect();
         let mut logits = first_logits.repeat(rows);
         let mut probabilities = logits.clone();
-        let (mut gradients, mut hessians, mut trees) = (vec![0.0; rows], vec![0.0; rows], Vec::new());
+        let mut derivatives = Derivatives { gradients: vec![0.0; rows], hessians: vec![0.0; rows] };
+        let mut trees = Vec::new();
         // A softmax has one logit too many, which LightGBM makes up for in the same way.
         let damping = if outputs.len() == 1 { 1.0 } else { outputs.len() as f64 / (outputs.len() - 1) as f64 };
         for _ in 0..self.n_estimators {
             to_probabilities(&logits, outputs.len(), &mut probabilities);
             for (output, &class) in outputs.iter().enumerate() {
                 context.deadline().check()?;
-                let mut total = 0.0;
-                for row in 0..rows {
-                    let p = probabilities[row * outputs.len() + output];
-                    let hessian = weights[row] * damping * (p * (1.0 - p)).max(1e-16);
-                    gradients[row] = (weights[row] * (p - f64::from(train.labels()[row] == class))) as f32;
-                    hessians[row] = hessian as f32;
-                    total += hessian;
-                }
+                let probability = |row: usize| probabilities[row * outputs.len() + output];
+                let mean_hessian = derivatives.update(train, class, &weights, damping, probability);
                 let leaf_rows = self.leaf_size(train, class) as f64 - 0.5;
-                let least_hessian = (leaf_rows * (total / rows as f64)).max(LEAST_HESSIAN * mean_weight);
-                let least_gain =
-                    ROUNDING * gradients.iter().map(|gradient: &f32| f64::from(gradient.abs())).sum::<f64>();
+                let least_hessian = (leaf_rows * mean_hessian).max(LEAST_HESSIAN * mean_weight);
+                let least_gain = ROUNDING * derivatives.absolute_gradient();
                 let mut tree = Tree::new();
                 let leaves = tree.fit_with_tiles(
                     &bins,
                     bins.index.clone(),
                     &features,
                     &binned.cuts,
-                    &gradients,
-                    &hessians,
+                    &derivatives.gradients,
+                    &derivatives.hessians,
                     &self.splitter(least_hessian, least_gain),
                     1 << self.max_depth,
                     self.max_depth,
                     parallel,
                     &SampleMethod::None,
-                    // forust's leaf-wise growth orders leaves by their own gain, not their best split's, and scores worse.
+                    // forust's leaf-wise growth orders leaves by their own gain, not their best split's,
+                    // and scores worse.
                     &GrowPolicy::DepthWise,
                     Some(&tiles),
                 );
                 let mut add = |row: usize, value: f64| logits[row * outputs.len() + output] += value;
                 if let Some(leaves) = leaves {
-                    leaves.leaves(&tree).for_each(|(rows, value)| rows.iter().for_each(|&row| add(row, value)));
+                    for (members, value) in leaves.leaves(&tree) {
+                        for &row in members {
+                            add(row, value);
+                        }
+                    }
                 } else {
-                    (0..rows).for_each(|row| add(row, tree.predict_row_from_row_slice(train.row(row), &f64::NAN)));
+                    for row in 0..rows {
+                        add(row, tree.predict_row_from_row_slice(train.row(row), &f64::NAN));
+                    }
                 }
                 centre_thresholds(&mut tree, &tops);
                 trees.push(tree);
@@ -139,6 +144,38 @@ impl Classifier for BoostedTrees {
 
     fn gives_probabilities(&self) -> bool {
         true
+    }
+}
+
+/// Each row's first and second derivative of the log loss by one class's logit.
+struct Derivatives {
+    gradients: Vec<f32>,
+    hessians: Vec<f32>,
+}
+
+impl Derivatives {
+    /// Recomputes them from each row's `probability` of `class`, and gives the mean second derivative.
+    fn update(
+        &mut self,
+        train: &Training,
+        class: usize,
+        weights: &[f64],
+        damping: f64,
+        probability: impl Fn(usize) -> f64,
+    ) -> f64 {
+        let mut total = 0.0;
+        for (row, (&label, weight)) in train.labels().iter().zip(weights).enumerate() {
+            let p = probability(row);
+            let hessian = weight * damping * (p * (1.0 - p)).max(1e-16);
+            self.gradients[row] = (weight * (p - f64::from(label == class))) as f32;
+            self.hessians[row] = hessian as f32;
+            total += hessian;
+        }
+        total / train.len() as f64
+    }
+
+    fn absolute_gradient(&self) -> f64 {
+        self.gradients.iter().map(|gradient| f64::from(gradient.abs())).sum()
     }
 }
 
@@ -167,7 +204,9 @@ impl BoostedTrees {
 fn bin_tops(by_column: &[f64], bins: &[u16], rows: usize) -> Vec<Vec<f64>> {
     let tops = |(values, bins): (&[f64], &[u16])| {
         let mut tops = vec![f64::NEG_INFINITY; bins.iter().max().map_or(0, |&last| usize::from(last) + 1)];
-        values.iter().zip(bins).for_each(|(value, &bin)| tops[usize::from(bin)] = value.max(tops[usize::from(bin)]));
+        for (value, &bin) in values.iter().zip(bins) {
+            tops[usize::from(bin)] = value.max(tops[usize::from(bin)]);
+        }
         tops.retain(|top| top.is_finite());
         tops
     };
@@ -188,10 +227,14 @@ fn to_probabilities(logits: &[f64], outputs: usize, probabilities: &mut [f64]) {
     let size = PARALLEL_ROWS * outputs;
     probabilities.par_chunks_mut(size).zip(logits.par_chunks(size)).for_each(|(probabilities, logits)| {
         if outputs == 1 {
-            probabilities.iter_mut().zip(logits).for_each(|(p, logit)| *p = 1.0 / (1.0 + (-logit).exp()));
+            for (p, logit) in probabilities.iter_mut().zip(logits) {
+                *p = 1.0 / (1.0 + (-logit).exp());
+            }
         } else {
             probabilities.copy_from_slice(logits);
-            probabilities.chunks_mut(outputs).for_each(softmax);
+            for row in probabilities.chunks_mut(outputs) {
+                softmax(row);
+            }
         }
     });
 }

@@ -40,7 +40,7 @@ pub(super) fn scores(classifier: &dyn Classifier, train: &Training, x: ArrayView
 }
 
 /// Runs `check` on each classifier's defaults, and on the settings that take another path through its code.
-fn for_each(check: impl Fn(&str, &dyn Classifier)) {
+fn check_each(check: impl Fn(&str, &dyn Classifier)) {
     let others = [
         ("svm", json!({"solver": "smartcore"})),
         ("svm", json!({"kernel": "linear"})),
@@ -61,10 +61,12 @@ fn overlapping() -> Training {
 #[test]
 fn learns_an_easy_task_whichever_class_is_rare_and_with_three() {
     for sizes in [&[150, 30][..], &[30, 150], &[100, 30, 50]] {
-        let (train, test) = (Training::blobs(sizes, 3, 5.0, 1), Training::blobs(&vec![40; sizes.len()], 3, 5.0, 2));
-        let (mean, scale) = (train.x().mean().unwrap(), train.x().std(0.0));
+        let train = Training::blobs(sizes, 3, 5.0, 1);
+        let test = Training::blobs(&vec![40; sizes.len()], 3, 5.0, 2);
+        let mean = train.x().mean().unwrap();
+        let scale = train.x().std(0.0);
         let train = Training::for_test((&train.x() - mean) / scale, train.labels());
-        for_each(|name, classifier| {
+        check_each(|name, classifier| {
             let scores = scores(classifier, &train, ((&test.x() - mean) / scale).view());
             for class in (0..sizes.len()).filter(|_| name != "majority") {
                 let right = test.members(class).iter().filter(|&&row| first_largest(scores.row(row).to_vec()) == class);
@@ -80,8 +82,9 @@ fn the_thread_count_changes_nothing() {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| scores(classifier, train, train.x()))
     };
-    let (small, large) = (overlapping(), Training::blobs(&[20_000, 1000], 4, 1.5, 1));
-    for_each(|_, classifier| assert_eq!(with(1, classifier, &small), with(2, classifier, &small)));
+    let small = overlapping();
+    let large = Training::blobs(&[20_000, 1000], 4, 1.5, 1);
+    check_each(|_, classifier| assert_eq!(with(1, classifier, &small), with(2, classifier, &small)));
     // These share their work between threads only when there are many rows.
     for classifier in [build("boosted_trees", &json!({"n_estimators": 5})), build("logistic", &json!({}))] {
         assert_eq!(with(1, &*classifier, &large), with(3, &*classifier, &large));
@@ -91,8 +94,9 @@ fn the_thread_count_changes_nothing() {
 #[test]
 fn a_class_without_rows_scores_lowest() {
     for sizes in [&[0, 40, 20][..], &[30, 0, 20, 20]] {
-        let (train, missing) = (Training::blobs(sizes, 2, 1.0, 1), sizes.iter().position(|&size| size == 0).unwrap());
-        for_each(|_, classifier| {
+        let train = Training::blobs(sizes, 2, 1.0, 1);
+        let missing = sizes.iter().position(|&size| size == 0).unwrap();
+        check_each(|_, classifier| {
             for row in scores(classifier, &train, train.x()).rows() {
                 assert!(row.iter().all(|&score| score >= row[missing]) && first_largest(row.to_vec()) != missing);
             }
@@ -116,7 +120,7 @@ fn copes_with_awkward_rows() {
         Training::blobs(&[30, 1], 2, 1.0, 1),
         base.select(&(0..200).map(|row| row % 20).collect::<Vec<_>>()),
     ];
-    for_each(|_, classifier| {
+    check_each(|_, classifier| {
         for train in &awkward {
             scores(classifier, train, (&train.x() * 1e3).view());
         }
@@ -126,7 +130,8 @@ fn copes_with_awkward_rows() {
 
 #[test]
 fn scores_are_graded_rather_than_hard_labels() {
-    let (train, test) = (overlapping(), Training::blobs(&[50, 50], 4, 0.8, 2));
+    let train = overlapping();
+    let test = Training::blobs(&[50, 50], 4, 0.8, 2);
     for method in all().iter().filter(|method| method.name() != "majority") {
         // A fully grown tree has pure leaves.
         let changes = if method.name() == "tree" { json!({"max_depth": 3}) } else { json!({}) };
@@ -139,9 +144,10 @@ fn scores_are_graded_rather_than_hard_labels() {
 
 #[test]
 fn weights_count_exactly_where_a_classifier_says_so() {
-    let (train, test) = (overlapping(), Training::blobs(&[50, 50], 4, 0.8, 2));
+    let train = overlapping();
+    let test = Training::blobs(&[50, 50], 4, 0.8, 2);
     let weighted = train.reweighted(train.labels().iter().map(|&label| [0.25, 3.25][label]).collect()).unwrap();
-    for_each(|_, classifier| {
+    check_each(|_, classifier| {
         let differs = scores(classifier, &train, test.x()) != scores(classifier, &weighted, test.x());
         assert_eq!(differs, classifier.uses_weights());
     });
@@ -150,7 +156,7 @@ fn weights_count_exactly_where_a_classifier_says_so() {
 #[test]
 fn an_interruption_stops_it() {
     let train = overlapping();
-    for_each(|name, classifier| {
+    check_each(|name, classifier| {
         let mut context = Context::with_deadline(Seed(1), Deadline::new(Arc::new(AtomicBool::new(true)), None));
         let outcome = classifier.fit(&train, None, &mut context).and_then(|model| model.scores(train.x()));
         let is_one_pass = ["majority", "naive_bayes"].contains(&name);
@@ -176,7 +182,8 @@ fn other_values(parameter: &Parameter) -> Vec<Value> {
 
 #[test]
 fn no_parameter_is_ignored() {
-    let (train, test) = (overlapping(), Training::blobs(&[50, 50], 4, 0.8, 2));
+    let train = overlapping();
+    let test = Training::blobs(&[50, 50], 4, 0.8, 2);
     for method in all() {
         for parameter in method.parameters() {
             let mut settings = vec![json!({})];
@@ -200,7 +207,8 @@ fn no_parameter_is_ignored() {
 #[test]
 fn a_handful_of_rows_is_enough_to_tell_distant_classes_apart() {
     for sizes in [&[2, 2][..], &[7, 7], &[4, 4, 4], &[30, 5]] {
-        let (train, test) = (Training::blobs(sizes, 2, 30.0, 1), Training::blobs(&vec![10; sizes.len()], 2, 30.0, 2));
+        let train = Training::blobs(sizes, 2, 30.0, 1);
+        let test = Training::blobs(&vec![10; sizes.len()], 2, 30.0, 2);
         for name in ["boosted_trees", "tree", "forest", "balanced_forest", "balanced_bagging", "self_paced", "knn"] {
             let scores = scores(&*build(name, &json!({})), &train, test.x());
             let lowest = test.members(1).iter().map(|&row| scores[[row, 1]]).fold(1.0, f64::min);
@@ -212,7 +220,7 @@ fn a_handful_of_rows_is_enough_to_tell_distant_classes_apart() {
 #[test]
 fn logits_are_those_of_the_scores() {
     for train in [overlapping(), Training::blobs(&[30, 0, 20, 20], 2, 1.0, 1)] {
-        for_each(|_, classifier| {
+        check_each(|_, classifier| {
             let model = classifier.fit(&train, None, &mut Context::new(Seed(1))).unwrap();
             if let Some(logits) = model.logits(train.x()).unwrap() {
                 assert_eq!(super::softmax_rows(logits.view()), model.scores(train.x()).unwrap());

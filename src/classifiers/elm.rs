@@ -34,7 +34,7 @@ struct HiddenLayer {
     activation: Activation,
 }
 
-struct Machine {
+struct ElmModel {
     layer: HiddenLayer,
     output_weights: Array2<f64>,
     present: Vec<usize>,
@@ -67,22 +67,18 @@ impl Classifier for Elm {
         let mut right = Array2::zeros((self.hidden, outputs.len()));
         for (block, x) in train.x().axis_chunks_iter(Axis(0), ROWS_PER_BLOCK).enumerate() {
             context.deadline().check()?;
-            let (first, hidden) = (block * ROWS_PER_BLOCK, layer.apply(x));
+            let first = block * ROWS_PER_BLOCK;
+            let hidden = layer.apply(x);
             let weighted = &hidden * &Array2::from_shape_fn((x.nrows(), 1), |(row, _)| train.weight(first + row));
-            let target =
-                |(row, output): (usize, usize)| if train.labels()[first + row] == outputs[output] { 1.0 } else { -1.0 };
+            let targets = Array2::from_shape_fn((x.nrows(), outputs.len()), |(row, output)| {
+                if train.labels()[first + row] == outputs[output] { 1.0 } else { -1.0 }
+            });
             general_mat_mul(1.0, &weighted.t(), &hidden, 1.0, &mut gram);
-            general_mat_mul(
-                1.0,
-                &weighted.t(),
-                &Array2::from_shape_fn((x.nrows(), outputs.len()), target),
-                1.0,
-                &mut right,
-            );
+            general_mat_mul(1.0, &weighted.t(), &targets, 1.0, &mut right);
         }
         let output_weights =
             solve_positive_definite(gram, right).map_err(|error| error.at("elm needs scaled features or a lower c"))?;
-        Ok(Box::new(Machine { layer, output_weights, present, class_count: train.class_count() }))
+        Ok(Box::new(ElmModel { layer, output_weights, present, class_count: train.class_count() }))
     }
 
     fn uses_weights(&self) -> bool {
@@ -94,12 +90,11 @@ impl Classifier for Elm {
     }
 }
 
-impl Model for Machine {
+impl Model for ElmModel {
     fn scores(&self, x: ArrayView2<f64>) -> Result<Array2<f64>> {
         let mut outputs = Array2::zeros((x.nrows(), self.output_weights.ncols()));
-        for (x, mut out) in
-            x.axis_chunks_iter(Axis(0), ROWS_PER_BLOCK).zip(outputs.axis_chunks_iter_mut(Axis(0), ROWS_PER_BLOCK))
-        {
+        let blocks = x.axis_chunks_iter(Axis(0), ROWS_PER_BLOCK);
+        for (x, mut out) in blocks.zip(outputs.axis_chunks_iter_mut(Axis(0), ROWS_PER_BLOCK)) {
             out.assign(&self.layer.apply(x).dot(&self.output_weights));
         }
         Ok(score_rows(outputs.view(), self.class_count, |outputs, scores| {

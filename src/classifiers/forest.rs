@@ -8,7 +8,7 @@ use rand::{
 
 use super::{
     Classifier, MAX_MEMBERS, Model, members, row_weights, score_blocks,
-    tree::{Columns, FittedTree, Growth, MaxFeatures},
+    tree::{Columns, FittedTree, MaxFeatures, TreeParams},
 };
 use crate::{
     Error, Result,
@@ -19,7 +19,7 @@ use crate::{
 crate::method! {
     name: "forest", cite: "Breiman 2001",
     /// A random forest. Scores are the mean of its trees' leaf probabilities.
-    pub(crate) struct Forest with growth: Growth [max_features = MaxFeatures::Sqrt] {
+    pub(crate) struct Forest with growth: TreeParams [max_features = MaxFeatures::Sqrt] {
         /// The number of trees.
         n_estimators: usize = 100 => at_least(1), at_most(MAX_MEMBERS);
         /// Whether each tree gets its own draw of the rows, with replacement and in proportion to their weights.
@@ -75,7 +75,9 @@ impl Model for MeanOfTrees {
         let sums = score_blocks(x, self.class_count, |rows, scores| {
             for tree in &self.trees {
                 for (row, scores) in rows.chunks(x.ncols()).zip(scores.chunks_mut(self.class_count)) {
-                    scores.iter_mut().zip(tree.probabilities(row)).for_each(|(sum, share)| *sum += share);
+                    for (sum, share) in scores.iter_mut().zip(tree.probabilities(row)) {
+                        *sum += share;
+                    }
                 }
             }
         });

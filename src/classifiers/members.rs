@@ -19,6 +19,8 @@ pub(super) fn members<T: Send>(
         Ok((fit(member, &mut own)?, own))
     };
     let fitted: Vec<(T, Context)> = (0..count).into_par_iter().map(fit).collect::<Result<_>>()?;
-    fitted.iter().for_each(|(_, own)| context.absorb(own));
+    for (_, own) in &fitted {
+        context.absorb(own);
+    }
     Ok(fitted.into_iter().map(|(member, _)| member).collect())
 }

@@ -22,8 +22,8 @@ use ndarray::{Array2, ArrayView2};
 
 use self::members::{MAX_MEMBERS, members};
 use self::scoring::{
-    class_shares, moments, normalise, output_classes, present_classes, row_weights, score_blocks, score_rows, softmax,
-    spread_logits, spread_outputs,
+    Moments, class_shares, moments, normalise, output_classes, present_classes, row_weights, score_blocks, score_rows,
+    softmax, spread_logits, spread_outputs,
 };
 pub(crate) use self::{
     forest::Forest,
@@ -31,7 +31,7 @@ pub(crate) use self::{
     logistic::Logistic,
     scoring::softmax_rows,
     svm::support_vectors,
-    tree::{Columns, Growth, Pruning, Tree},
+    tree::{Columns, Pruning, Tree, TreeParams},
 };
 use crate::{
     Result,

@@ -2,7 +2,7 @@
 
 use ndarray::{Array2, ArrayView2};
 
-use super::{Classifier, Model, class_shares, moments, present_classes, score_rows, softmax_rows};
+use super::{Classifier, Model, Moments, class_shares, moments, present_classes, score_rows, softmax_rows};
 use crate::{
     Result,
     method::{Context, above, at_most},
@@ -33,12 +33,16 @@ struct Gaussians {
 
 impl Classifier for NaiveBayes {
     fn fit(&self, train: &Training, _: Option<&Validation>, _: &mut Context) -> Result<Box<dyn Model>> {
-        let largest = moments(train, 0..train.len(), |_| 1.0).1.into_iter().fold(0.0, f64::max);
+        let overall = moments(train, 0..train.len(), |_| 1.0);
+        let largest = overall.variances.into_iter().fold(0.0, f64::max);
         let floor = if self.var_smoothing * largest > 0.0 { self.var_smoothing * largest } else { 1.0 };
         let priors = class_shares(train);
         let gaussian = |class: usize| {
-            let (means, mut variances) = moments(train, train.members(class).iter().copied(), |row| train.weight(row));
-            variances.iter_mut().for_each(|variance| *variance += floor);
+            let rows = train.members(class).iter().copied();
+            let Moments { means, mut variances } = moments(train, rows, |row| train.weight(row));
+            for variance in &mut variances {
+                *variance += floor;
+            }
             let peak = priors[class].ln() - 0.5 * variances.iter().map(|variance| variance.ln()).sum::<f64>();
             Gaussian { class, peak, means, variances }
         };

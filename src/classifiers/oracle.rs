@@ -84,14 +84,16 @@ fn support_vectors_match() {
 
 #[test]
 fn the_svm_converges_with_a_large_c_and_a_tight_tolerance() {
-    let (train, mut context) = (Training::blobs(&[1200, 300], 8, 0.3, 1), Context::new(Seed(0)));
+    let train = Training::blobs(&[1200, 300], 8, 0.3, 1);
+    let mut context = Context::new(Seed(0));
     build("svm", &json!({"c": 1000, "tolerance": 1e-6})).fit(&train, None, &mut context).unwrap();
     assert!(context.notes().is_empty(), "{:?}", context.notes());
 }
 
 #[test]
 fn the_two_svm_solvers_agree() {
-    let (train, test) = (Training::blobs(&[150, 60], 4, 1.0, 1), Training::blobs(&[50, 50], 4, 1.0, 2));
+    let train = Training::blobs(&[150, 60], 4, 1.0, 1);
+    let test = Training::blobs(&[50, 50], 4, 1.0, 2);
     for kernel in ["rbf", "linear", "poly"] {
         let [exact, online] = ["smo", "smartcore"]
             .map(|solver| scores(&*build("svm", &json!({"kernel": kernel, "solver": solver})), &train, test.x()));

@@ -33,14 +33,18 @@ pub(super) fn score_blocks(
 /// The same, a row at a time.
 pub(super) fn score_rows(x: ArrayView2<f64>, classes: usize, score: impl Fn(&[f64], &mut [f64]) + Sync) -> Array2<f64> {
     score_blocks(x, classes, |rows, scores| {
-        rows.chunks(x.ncols()).zip(scores.chunks_mut(classes)).for_each(|(row, scores)| score(row, scores));
+        for (row, scores) in rows.chunks(x.ncols()).zip(scores.chunks_mut(classes)) {
+            score(row, scores);
+        }
     })
 }
 
 /// Turns logarithms of unnormalised probabilities into probabilities.
 pub(super) fn softmax(scores: &mut [f64]) {
     let largest = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    scores.iter_mut().for_each(|score| *score = if *score == largest { 1.0 } else { (*score - largest).exp() });
+    for score in scores.iter_mut() {
+        *score = if *score == largest { 1.0 } else { (*score - largest).exp() };
+    }
     normalise(scores);
 }
 
@@ -55,7 +59,9 @@ pub(crate) fn softmax_rows(logits: ArrayView2<f64>) -> Array2<f64> {
 /// Scales values to sum to 1.
 pub(super) fn normalise(values: &mut [f64]) {
     let total: f64 = values.iter().sum();
-    values.iter_mut().for_each(|value| *value /= total);
+    for value in values.iter_mut() {
+        *value /= total;
+    }
 }
 
 /// A score per class from a network's outputs: a margin for two classes, else one output for each of `present`.
@@ -63,7 +69,9 @@ pub(super) fn normalise(values: &mut [f64]) {
 pub(super) fn spread_outputs(outputs: &[f64], present: &[usize], scores: &mut [f64]) {
     let outputs = if let [margin] = *outputs { &[-margin, margin] } else { outputs };
     scores.fill(outputs.iter().copied().fold(0.0, f64::min) - 1.0);
-    present.iter().zip(outputs).for_each(|(&class, &output)| scores[class] = output);
+    for (&class, &output) in present.iter().zip(outputs) {
+        scores[class] = output;
+    }
 }
 
 /// The classes that a network has an output for: all that are present, or the second of two.
@@ -78,33 +86,44 @@ pub(super) fn class_shares(train: &Training) -> Vec<f64> {
     shares
 }
 
-/// The weighted mean and variance of each feature over `rows`.
+/// The mean and variance of each feature.
+pub(super) struct Moments {
+    pub means: Vec<f64>,
+    pub variances: Vec<f64>,
+}
+
+/// The weighted moments of `rows`.
 pub(super) fn moments(
     train: &Training,
     rows: impl Iterator<Item = usize> + Clone,
     weight: impl Fn(usize) -> f64,
-) -> (Vec<f64>, Vec<f64>) {
+) -> Moments {
     let total: f64 = rows.clone().map(&weight).sum();
-    let (mut means, mut variances) = (vec![0.0; train.width()], vec![0.0; train.width()]);
+    let mut means = vec![0.0; train.width()];
+    let mut variances = vec![0.0; train.width()];
     for row in rows.clone() {
         let weight = weight(row);
-        means.iter_mut().zip(train.row(row)).for_each(|(sum, value)| *sum += weight * value);
+        for (sum, value) in means.iter_mut().zip(train.row(row)) {
+            *sum += weight * value;
+        }
     }
-    means.iter_mut().for_each(|sum| *sum /= total);
+    for sum in &mut means {
+        *sum /= total;
+    }
     for row in rows {
         let share = weight(row) / total;
-        variances
-            .iter_mut()
-            .zip(train.row(row))
-            .zip(&means)
-            .for_each(|((sum, x), mean)| *sum += share * (x - mean).powi(2));
+        for ((sum, x), mean) in variances.iter_mut().zip(train.row(row)).zip(&means) {
+            *sum += share * (x - mean).powi(2);
+        }
     }
-    (means, variances)
+    Moments { means, variances }
 }
 
 /// A logit per class, given one for each of `present`, or for two classes only the second's.
 pub(super) fn spread_logits(logits: impl Iterator<Item = f64>, present: &[usize], scores: &mut [f64]) {
     scores.fill(f64::NEG_INFINITY);
     scores[present[0]] = 0.0;
-    output_classes(present).iter().zip(logits).for_each(|(&class, logit)| scores[class] = logit);
+    for (&class, logit) in output_classes(present).iter().zip(logits) {
+        scores[class] = logit;
+    }
 }

@@ -5,11 +5,13 @@ use crate::{
     DeviceChoice, Error, Result,
     memory::available_memory,
     method::Device,
-    neural::{cuda_cards, disagreement, libtorch, training_error},
+    neural::{Disagreement, disagreement, gpu_count, libtorch, training_error},
 };
 
-/// What rounding can explain: in f64 for the ELM, in f32 for a training step.
-const TOLERANCES: [f64; 2] = [1e-7, 1e-4];
+/// What rounding can explain, in f64.
+const ELM_TOLERANCE: f64 = 1e-7;
+/// What rounding can explain, in f32.
+const STEP_TOLERANCE: f64 = 1e-4;
 const TRAINING_TOLERANCE: f64 = 0.3;
 
 #[derive(clap::Args)]
@@ -27,7 +29,8 @@ impl Args {
             print(format!("{topic:<10}{}", finding.unwrap_or_else(|problem| format!("PROBLEM: {problem}"))))
         };
         report("evenkeel", Ok(crate::sweep::BUILD.to_owned()))?;
-        let (threads, memory) = (rayon::current_num_threads(), available_memory() as f64 / 1e9);
+        let threads = rayon::current_num_threads();
+        let memory = available_memory() as f64 / 1e9;
         report("machine", Ok(format!("{threads} threads, {memory:.1} GB free")))?;
         let library = libtorch().map(|library| match library.folder {
             Some(folder) => format!("{} in {}", library.version, folder.display()),
@@ -35,15 +38,19 @@ impl Args {
         });
         report("libtorch", library.clone())?;
         if library.is_ok() {
-            let cards = match self.device {
-                DeviceChoice::Auto => cuda_cards().map(|cards| (0..cards).map(Device::Cuda).collect()),
-                ref choice => choice.cards(),
+            let gpus = match self.device {
+                DeviceChoice::Auto => gpu_count().map(|gpus| (0..gpus).map(Device::Cuda).collect()),
+                ref choice => choice.gpus(),
             };
             report("cpu", trains(Device::Cpu))?;
             let driver = driver();
             report("driver", Ok(driver.clone().unwrap_or_else(|| "none: nvidia-smi is absent or sees no GPU".into())))?;
-            match cards {
-                Ok(cards) => cards.into_iter().try_for_each(|card| report(&card.to_string(), agrees(card)))?,
+            match gpus {
+                Ok(gpus) => {
+                    for gpu in gpus {
+                        report(&gpu.to_string(), agrees(gpu))?;
+                    }
+                }
                 Err(reason) if driver.is_none() && self.device == DeviceChoice::Auto => {
                     report("cuda", Ok(format!("not in use: {reason}")))?
                 }
@@ -67,17 +74,20 @@ fn driver() -> Option<String> {
 const REMEDY: &str = "check that LD_LIBRARY_PATH does not put another version of libtorch first";
 
 fn trains(device: Device) -> Result<String> {
-    match training_error(device).map_err(|error| Error::failed(format!("{error}; {REMEDY}")))? {
-        error if error < TRAINING_TOLERANCE => Ok(format!("a small GAN learns its data's mean to within {error:.2}")),
-        error => Err(Error::failed(format!("a small GAN misses its data's mean by {error:.2}; {REMEDY}"))),
+    let error = training_error(device).map_err(|error| Error::failed(format!("{error}; {REMEDY}")))?;
+    if error < TRAINING_TOLERANCE {
+        Ok(format!("a small GAN learns its data's mean to within {error:.2}"))
+    } else {
+        Err(Error::failed(format!("a small GAN misses its data's mean by {error:.2}; {REMEDY}")))
     }
 }
 
-fn agrees(card: Device) -> Result<String> {
-    let (trained, [elm, step]) = (trains(card)?, disagreement(card)?);
+fn agrees(gpu: Device) -> Result<String> {
+    let trained = trains(gpu)?;
+    let Disagreement { elm, step } = disagreement(gpu)?;
     let finding =
         format!("{trained}; the CPU's ELM solution differs by {elm:.1e}, and its training step by {step:.1e}");
-    if elm <= TOLERANCES[0] && step <= TOLERANCES[1] {
+    if elm <= ELM_TOLERANCE && step <= STEP_TOLERANCE {
         return Ok(finding);
     }
     Err(Error::failed(format!("{finding}; unset NVIDIA_TF32_OVERRIDE, and {REMEDY}")))

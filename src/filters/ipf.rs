@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use crate::{
     Result,
-    classifiers::{Columns, Growth, Pruning, Tree},
+    classifiers::{Columns, Pruning, Tree, TreeParams},
     method::{Context, above, at_least, at_most},
     preprocess::Training,
     samplers::Resampler,
@@ -13,7 +13,7 @@ use crate::{
 
 crate::choice! {
     /// How many trees must get a row wrong for it to go.
-    pub(crate) enum Voting { Majority = "majority", Consensus = "consensus" }
+    pub(crate) enum VotingScheme { Majority = "majority", Consensus = "consensus" }
 }
 
 crate::choice! {
@@ -25,7 +25,7 @@ crate::method! {
     name: "ipf", cite: "Sáez, Luengo, Stefanowski and Herrera 2015",
     /// Fits a pruned tree for each of several parts of the rows, removes the rows that they get wrong, and repeats.
     pub(crate) struct Ipf with tree: Tree [
-        pruning = Pruning::Pessimistic, growth = Growth { min_samples_leaf: 2, ..Growth::default() }
+        pruning = Pruning::Pessimistic, growth = TreeParams { min_samples_leaf: 2, ..TreeParams::default() }
     ] {
         /// Parts, and so trees, in a round; at most the smallest class's size.
         parts: usize = 9 => at_least(1), at_most(1000);
@@ -36,26 +36,26 @@ crate::method! {
         /// A round is quiet if it removes under this share of the starting rows.
         p: f64 = 0.01 => above(0), at_most(1);
         /// A row goes if more than half of the trees get it wrong, or only if all do.
-        voting: Voting = Voting::Majority;
+        voting: VotingScheme = VotingScheme::Majority;
     }
 }
 
 impl Resampler for Ipf {
     fn resample(&self, train: &Training, context: &mut Context) -> Result<Training> {
-        let (mut rows, mut quiet_rounds) = (train.clone(), 0);
+        let mut rows = train.clone();
+        let mut quiet_rounds = 0;
         let classes = |rows: &Training| rows.class_sizes().into_iter().filter(|&size| size > 0);
         for round in 0.. {
-            let next = rows.select(&self.survivors(
-                &rows,
-                classes(&rows).fold(self.parts, usize::min),
-                &context.child(round),
-            )?);
+            let parts = classes(&rows).fold(self.parts, usize::min);
+            let survivors = self.survivors(&rows, parts, &context.child(round))?;
+            let next = rows.select(&survivors);
             if classes(&next).count() < classes(&rows).count() {
                 context.note("filtering stopped early, since a class would have vanished");
                 break;
             }
-            quiet_rounds =
-                if ((rows.len() - next.len()) as f64) < self.p * train.len() as f64 { quiet_rounds + 1 } else { 0 };
+            let removed = rows.len() - next.len();
+            let is_quiet = (removed as f64) < self.p * train.len() as f64;
+            quiet_rounds = if is_quiet { quiet_rounds + 1 } else { 0 };
             rows = next;
             if quiet_rounds == self.patience {
                 break;
@@ -71,16 +71,19 @@ impl Ipf {
         let learns_own_part = self.learn_from == LearnFrom::OnePart || parts == 1;
         let mistakes = |(index, part): (usize, &Vec<usize>)| {
             let mut learns = vec![!learns_own_part; rows.len()];
-            part.iter().for_each(|&row| learns[row] = learns_own_part);
+            for &row in part {
+                learns[row] = learns_own_part;
+            }
             let weights: Vec<f64> =
                 (0..rows.len()).map(|row| if learns[row] { rows.weight(row) } else { 0.0 }).collect();
             let tree = self.tree.grow(&columns, &weights, &mut context.child(index))?;
             Ok((0..rows.len()).map(|row| tree.predict(rows.row(row)) != rows.labels()[row]).collect())
         };
-        let mistakes: Vec<Vec<bool>> =
-            rows.stratified_parts(parts, context.seed()).par_iter().enumerate().map(mistakes).collect::<Result<_>>()?;
-        let fatal = if self.voting == Voting::Consensus { parts } else { parts / 2 + 1 };
-        Ok((0..rows.len()).filter(|&row| mistakes.iter().filter(|wrong| wrong[row]).count() < fatal).collect())
+        let partition = rows.stratified_parts(parts, context.seed());
+        let mistakes: Vec<Vec<bool>> = partition.par_iter().enumerate().map(mistakes).collect::<Result<_>>()?;
+        let fatal = if self.voting == VotingScheme::Consensus { parts } else { parts / 2 + 1 };
+        let votes_against = |row: usize| mistakes.iter().filter(|wrong| wrong[row]).count();
+        Ok((0..rows.len()).filter(|&row| votes_against(row) < fatal).collect())
     }
 }
 
@@ -104,7 +107,7 @@ mod tests {
     #[test]
     fn consensus_removes_a_subset_of_what_the_majority_does() {
         let rows = Training::blobs(&[150, 150], 2, 1.0, 0);
-        let [majority, consensus] = [Voting::Majority, Voting::Consensus]
+        let [majority, consensus] = [VotingScheme::Majority, VotingScheme::Consensus]
             .map(|voting| Ipf { voting, ..Default::default() }.survivors(&rows, 9, &Context::new(Seed(0))).unwrap());
         assert!(majority.len() < consensus.len() && majority.iter().all(|row| consensus.contains(row)));
     }

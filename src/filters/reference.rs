@@ -30,12 +30,18 @@ pub(crate) struct References {
 
 #[derive(Default)]
 struct Reference {
-    rows: OnceLock<(Array2<f64>, Points)>,
-    kernel: OnceLock<Kernel>,
+    rows: OnceLock<ReferenceRows>,
+    kernel: OnceLock<MmdKernel>,
+}
+
+/// The same rows in two layouts.
+struct ReferenceRows {
+    rows: Array2<f64>,
+    points: Points,
 }
 
 #[derive(Clone, Copy)]
-struct Kernel {
+struct MmdKernel {
     gamma: f64,
     /// The mean of the kernel over all pairs of real rows.
     within_real: f64,
@@ -50,19 +56,19 @@ impl References {
         &self.real
     }
 
-    fn rows(&self, class: usize) -> &(Array2<f64>, Points) {
+    fn rows(&self, class: usize) -> &ReferenceRows {
         self.classes[class].rows.get_or_init(|| {
             let rows = self.real.gather(&subset(self.real.members(class), REFERENCE_ROWS));
             let points = Points::new(rows.view());
-            (rows, points)
+            ReferenceRows { rows, points }
         })
     }
 
-    fn kernel(&self, class: usize) -> Kernel {
+    fn kernel(&self, class: usize) -> MmdKernel {
         *self.classes[class].kernel.get_or_init(|| {
-            let (rows, points) = self.rows(class);
+            let ReferenceRows { rows, points } = self.rows(class);
             let gamma = median_squared_distance(rows.view(), points).recip();
-            Kernel { gamma, within_real: mean_kernel(rows.view(), points, gamma) }
+            MmdKernel { gamma, within_real: mean_kernel(rows.view(), points, gamma) }
         })
     }
 
@@ -70,10 +76,14 @@ impl References {
     /// distance to another class.
     pub(crate) fn silhouette(&self, class: usize, rows: ArrayView2<f64>) -> f64 {
         let of_row = |row: &[f64]| {
-            let distance_to = |class| self.rows(class).1.sum_of_distances(row) / self.rows(class).1.len() as f64;
+            let distance_to = |class| {
+                let points = &self.rows(class).points;
+                points.sum_of_distances(row) / points.len() as f64
+            };
             let others =
                 (0..self.classes.len()).filter(|&other| other != class && !self.real.members(other).is_empty());
-            let (a, b) = (distance_to(class), others.map(distance_to).fold(f64::INFINITY, f64::min));
+            let a = distance_to(class);
+            let b = others.map(distance_to).fold(f64::INFINITY, f64::min);
             if a.max(b) > 0.0 { (b - a) / a.max(b) } else { 0.0 }
         };
         each_row(&rows).map(of_row).sum::<f64>() / rows.nrows() as f64
@@ -81,18 +91,23 @@ impl References {
 
     /// Equation 11 between `rows` and the real rows of `class`.
     pub(crate) fn mmd(&self, class: usize, rows: ArrayView2<f64>) -> f64 {
-        let Kernel { gamma, within_real } = self.kernel(class);
-        mean_kernel(rows, &Points::new(rows), gamma) - 2.0 * mean_kernel(rows, &self.rows(class).1, gamma) + within_real
+        let MmdKernel { gamma, within_real } = self.kernel(class);
+        let within_made = mean_kernel(rows, &Points::new(rows), gamma);
+        let between = mean_kernel(rows, &self.rows(class).points, gamma);
+        within_made - 2.0 * between + within_real
     }
 
     /// The scores of the synthetic rows that `resampled` holds in `classes`, weighted by their number.
     pub(crate) fn quality(&self, resampled: &Training, classes: &[usize]) -> Option<Quality> {
-        let (mut silhouette, mut mmd, mut total) = (0.0, 0.0, 0.0);
+        let mut silhouette = 0.0;
+        let mut mmd = 0.0;
+        let mut total = 0.0;
         for &class in classes {
             let is_made = |&row: &usize| matches!(resampled.origins()[row], Origin::Synthetic { .. });
             let made: Vec<usize> = resampled.members(class).iter().copied().filter(is_made).collect();
             if !made.is_empty() {
-                let (rows, count) = (resampled.gather(&subset(&made, REPORTED_ROWS)), made.len() as f64);
+                let rows = resampled.gather(&subset(&made, REPORTED_ROWS));
+                let count = made.len() as f64;
                 silhouette += count * self.silhouette(class, rows.view());
                 mmd += count * self.mmd(class, rows.view());
                 total += count;
@@ -116,13 +131,15 @@ fn mean_kernel(rows: ArrayView2<f64>, points: &Points, gamma: f64) -> f64 {
 
 /// Over distinct pairs; if that is 0, the mean of those that are not; if all are, 1.
 fn median_squared_distance(rows: ArrayView2<f64>, points: &Points) -> f64 {
-    let (mut pairs, mut distances) = (Vec::new(), vec![0.0f32; points.len()]);
+    let mut pairs = Vec::new();
+    let mut distances = vec![0.0f32; points.len()];
     for (index, row) in each_row(&rows).enumerate() {
         points.squared_distances(row, &mut distances);
         // The bits of non-negative floats sort as the floats do, and faster.
         pairs.extend(distances[..index].iter().map(|distance| distance.to_bits()));
     }
-    let (middle, is_even) = (pairs.len() / 2, pairs.len() % 2 == 0);
+    let middle = pairs.len() / 2;
+    let is_even = pairs.len() % 2 == 0;
     if pairs.iter().all(|&bits| bits == 0) {
         return 1.0;
     }
@@ -145,7 +162,8 @@ mod tests {
     #[test]
     fn scores_match_a_case_worked_by_hand() {
         let real = Training::for_test(array![[0.0], [2.0], [10.0], [12.0], [50.0]], &[1, 1, 0, 0, 2]);
-        let (references, made) = (References::new(&real), array![[1.0], [3.0]]);
+        let references = References::new(&real);
+        let made = array![[1.0], [3.0]];
         // a is 1 and 2, b is 10 and 8.
         assert!((references.silhouette(1, made.view()) - (0.9 + 0.75) / 2.0).abs() < 1e-6);
         // The one squared distance between real rows is 4.

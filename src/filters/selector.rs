@@ -5,7 +5,7 @@ use ndarray::Axis;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
-use super::References;
+use super::reference::{Quality, References};
 use crate::{
     Result,
     method::{Context, at_least, at_most},
@@ -82,7 +82,8 @@ impl Selector {
     pub(crate) fn select(
         &self,
         generator: &dyn Generator,
-        (class, count): (usize, usize),
+        class: usize,
+        count: usize,
         train: &Training,
         references: &References,
         context: &mut Context,
@@ -102,27 +103,41 @@ impl Selector {
                 context.deadline().check()?;
                 let rows = candidates.x().select(Axis(0), batch);
                 let silhouette = if self.by_silhouette { references.silhouette(class, rows.view()) } else { 0.0 };
-                Ok([silhouette, self.by_mmd.map_or(0.0, |_| references.mmd(class, rows.view()))])
+                let mmd = if self.by_mmd.is_some() { references.mmd(class, rows.view()) } else { 0.0 };
+                Ok(Quality { silhouette, mmd })
             };
             let scores = batches.par_iter().map(score).collect::<Result<Vec<_>>>()?;
             let best_rows = self.best_first(&scores).into_iter().flat_map(|batch| batches[batch]);
-            best_rows.take(needed).for_each(|&row| kept.push_from(&candidates, row));
+            for &row in best_rows.take(needed) {
+                kept.push_from(&candidates, row);
+            }
         }
         Ok(kept)
     }
 
-    /// The batches with these `[silhouette, MMD]`, by their sum of ranks. Ties go to the earlier.
-    fn best_first(&self, scores: &[[f64; 2]]) -> Vec<usize> {
-        let by_mmd = self.by_mmd.map(|prefer| (1, if prefer == Prefer::Diverse { 1.0 } else { -1.0 }));
+    /// The batches with these `scores`, by their sum of ranks. Ties go to the earlier.
+    fn best_first(&self, scores: &[Quality]) -> Vec<usize> {
         let mut rank_sums = vec![0; scores.len()];
-        for (which, sign) in self.by_silhouette.then_some((0, 1.0)).into_iter().chain(by_mmd) {
-            let mut order: Vec<usize> = (0..scores.len()).collect();
-            order.sort_by(|&a, &b| (sign * scores[b][which]).total_cmp(&(sign * scores[a][which])));
-            order.into_iter().enumerate().for_each(|(rank, batch)| rank_sums[batch] += rank);
+        if self.by_silhouette {
+            add_ranks(&mut rank_sums, |batch| scores[batch].silhouette);
+        }
+        match self.by_mmd {
+            Some(Prefer::Diverse) => add_ranks(&mut rank_sums, |batch| scores[batch].mmd),
+            Some(Prefer::Faithful) => add_ranks(&mut rank_sums, |batch| -scores[batch].mmd),
+            None => {}
         }
         let mut order: Vec<usize> = (0..scores.len()).collect();
         order.sort_by_key(|&batch| rank_sums[batch]);
         order
+    }
+}
+
+/// Adds each batch's rank, which is 0 for the highest `merit`.
+fn add_ranks(rank_sums: &mut [usize], merit: impl Fn(usize) -> f64) {
+    let mut order: Vec<usize> = (0..rank_sums.len()).collect();
+    order.sort_by(|&a, &b| merit(b).total_cmp(&merit(a)));
+    for (rank, batch) in order.into_iter().enumerate() {
+        rank_sums[batch] += rank;
     }
 }
 
@@ -135,7 +150,8 @@ mod tests {
 
     #[test]
     fn batches_go_by_their_sum_of_ranks() {
-        let scores = [[0.1, 0.4], [0.9, 0.1], [0.5, 0.3], [0.7, 0.5]];
+        let scores =
+            [[0.1, 0.4], [0.9, 0.1], [0.5, 0.3], [0.7, 0.5]].map(|[silhouette, mmd]| Quality { silhouette, mmd });
         assert_eq!(Selector::from(Silhouette::default()).best_first(&scores), [1, 3, 2, 0]);
         assert_eq!(
             Selector::from(Mmd { prefer: Prefer::Faithful, ..Default::default() }).best_first(&scores),
@@ -155,7 +171,7 @@ mod tests {
         };
         let selector = Selector::from(Silhouette { rounds: Rounds { rounds: 2, candidates: 4, select_batch: 1 } });
         let kept =
-            selector.select(&anywhere, (1, 101), &train, &References::new(&train), &mut Context::new(Seed(0))).unwrap();
+            selector.select(&anywhere, 1, 101, &train, &References::new(&train), &mut Context::new(Seed(0))).unwrap();
         assert_eq!(kept.len(), 101);
         assert!(kept.x().iter().all(|&value| value > 6.0));
     }

@@ -2,8 +2,15 @@
 
 use ndarray::{Array2, ArrayView2};
 
-use super::{Device, ElmEncoder, Recipe, Schedule, Trained, Trainee};
-use crate::{Error, Result, method::Deadline};
+use super::{
+    arrays::{ElmEncoder, TrainedModel, TrainingSet},
+    library::Libtorch,
+    parameters::{Architecture, Schedule},
+};
+use crate::{
+    Error, Result,
+    method::{Deadline, Device},
+};
 
 fn absent<T>() -> Result<T> {
     Err(Error::input(
@@ -13,7 +20,7 @@ fn absent<T>() -> Result<T> {
     ))
 }
 
-pub(crate) fn libtorch() -> Result<super::Libtorch> {
+pub(crate) fn libtorch() -> Result<Libtorch> {
     absent()
 }
 
@@ -21,17 +28,17 @@ pub(crate) fn find_driver() -> Result<()> {
     absent()
 }
 
-pub(crate) fn cuda_cards() -> Result<usize> {
+pub(crate) fn gpu_count() -> Result<usize> {
     absent()
 }
 
 pub(crate) fn train_stack(
-    _: &Recipe,
+    _: &Architecture,
     _: &Schedule,
-    _: &[&Trainee],
+    _: &[&TrainingSet],
     _: Device,
     _: &Deadline,
-) -> Result<Vec<Result<Trained>>> {
+) -> Result<Vec<Result<TrainedModel>>> {
     absent()
 }
 

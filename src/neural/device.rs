@@ -21,18 +21,17 @@ impl FromStr for DeviceChoice {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let wrong = || "use auto, cpu, cuda, or cards by number such as cuda:0,1".to_owned();
+        let wrong = || "use auto, cpu, cuda, or GPUs by number such as cuda:0,1".to_owned();
         match text {
             "auto" => Ok(Self::Auto),
             "cpu" => Ok(Self::Cpu),
             "cuda" => Ok(Self::Cuda(vec![0])),
             _ => {
                 let numbers = text.strip_prefix("cuda:").ok_or_else(wrong)?.split(',');
-                let mut cards =
-                    numbers.map(|n| n.trim().parse().map_err(|_| wrong())).collect::<Result<Vec<_>, _>>()?;
-                cards.sort_unstable();
-                cards.dedup();
-                Ok(Self::Cuda(cards))
+                let mut gpus = numbers.map(|n| n.trim().parse().map_err(|_| wrong())).collect::<Result<Vec<_>, _>>()?;
+                gpus.sort_unstable();
+                gpus.dedup();
+                Ok(Self::Cuda(gpus))
             }
         }
     }
@@ -40,15 +39,15 @@ impl FromStr for DeviceChoice {
 
 impl DeviceChoice {
     /// The GPUs to use, none meaning the CPU.
-    pub(crate) fn cards(&self) -> Result<Vec<Device>> {
-        self.cards_among(super::cuda_cards)
+    pub(crate) fn gpus(&self) -> Result<Vec<Device>> {
+        self.gpus_among(super::dispatch::gpu_count)
     }
 
-    /// `count_cards` gives the number of usable GPUs, or why there is none.
-    fn cards_among(&self, count_cards: impl FnOnce() -> Result<usize>) -> Result<Vec<Device>> {
+    /// `count_gpus` gives the number of usable GPUs, or why there is none.
+    fn gpus_among(&self, count_gpus: impl FnOnce() -> Result<usize>) -> Result<Vec<Device>> {
         match self {
             Self::Cpu => Ok(Vec::new()),
-            Self::Auto => match count_cards() {
+            Self::Auto => match count_gpus() {
                 Ok(_) => {
                     tracing::info!("device auto chose cuda:0");
                     Ok(vec![Device::Cuda(0)])
@@ -58,14 +57,14 @@ impl DeviceChoice {
                     Ok(Vec::new())
                 }
             },
-            Self::Cuda(cards) => {
-                let present = count_cards().map_err(|error| error.at("cannot use --device cuda"))?;
-                match cards.iter().find(|&&card| card >= present) {
-                    Some(card) => Err(Error::input(format!(
-                        "there is no cuda:{card}; the {present} visible card(s) are numbered from 0"
-                    ))),
-                    None => Ok(cards.iter().copied().map(Device::Cuda).collect()),
+            Self::Cuda(gpus) => {
+                let present = count_gpus().map_err(|error| error.at("cannot use --device cuda"))?;
+                if let Some(missing) = gpus.iter().find(|&&gpu| gpu >= present) {
+                    return Err(Error::input(format!(
+                        "there is no cuda:{missing}; the {present} visible GPU(s) are numbered from 0"
+                    )));
                 }
+                Ok(gpus.iter().copied().map(Device::Cuda).collect())
             }
         }
     }
@@ -77,13 +76,13 @@ mod tests {
 
     #[test]
     fn auto_follows_the_machine_alone() {
-        assert_eq!(DeviceChoice::Auto.cards_among(|| Ok(2)), Ok(vec![Device::Cuda(0)]));
-        assert_eq!(DeviceChoice::Auto.cards_among(|| Err(Error::input("no driver"))), Ok(Vec::new()));
-        assert_eq!(DeviceChoice::Cpu.cards_among(|| Ok(2)), Ok(Vec::new()));
+        assert_eq!(DeviceChoice::Auto.gpus_among(|| Ok(2)), Ok(vec![Device::Cuda(0)]));
+        assert_eq!(DeviceChoice::Auto.gpus_among(|| Err(Error::input("no driver"))), Ok(Vec::new()));
+        assert_eq!(DeviceChoice::Cpu.gpus_among(|| Ok(2)), Ok(Vec::new()));
     }
 
     #[test]
-    fn cards_are_listed_after_a_colon() {
+    fn gpus_are_listed_after_a_colon() {
         assert_eq!("cuda:1,0,1".parse(), Ok(DeviceChoice::Cuda(vec![0, 1])));
         assert!("cuda:".parse::<DeviceChoice>().is_err() && "gpu".parse::<DeviceChoice>().is_err());
     }

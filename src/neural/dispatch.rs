@@ -5,9 +5,11 @@ use std::borrow::Cow;
 use ndarray::{Array2, ArrayView2};
 
 use super::{
+    arrays::{ElmEncoder, TrainedModel, TrainingSet},
     backend,
-    recipe::{ElmEncoder, Libtorch, Recipe, Schedule, Trained, Trainee},
-    worker::{Request, chosen_pool, pool_for},
+    library::Libtorch,
+    parameters::{Architecture, Schedule},
+    worker::{WorkerRequest, chosen_pool, pool_for},
 };
 use crate::{
     Error, Result,
@@ -24,31 +26,31 @@ pub(crate) fn libtorch() -> Result<Libtorch> {
 }
 
 /// The number of usable GPUs, at least 1, or why there is none.
-pub(crate) fn cuda_cards() -> Result<usize> {
+pub(crate) fn gpu_count() -> Result<usize> {
     if chosen_pool().is_none() {
         // Spares a machine without a GPU the start of a worker.
         backend::find_driver()?;
     }
     match pool_for(Device::Cuda(0)) {
-        Some(pool) => pool.cuda_cards(),
-        None => backend::cuda_cards(),
+        Some(pool) => pool.gpu_count(),
+        None => backend::gpu_count(),
     }
 }
 
-/// Trains a model per trainee. They must agree in width and number of classes.
+/// Trains a model per training set. They must agree in width and number of classes.
 pub(crate) fn train_stack(
-    recipe: &Recipe,
+    architecture: &Architecture,
     schedule: &Schedule,
-    stack: &[&Trainee],
+    stack: &[&TrainingSet],
     device: Device,
     deadline: &Deadline,
-) -> Vec<Result<Trained>> {
-    let train = |stack: &[&Trainee]| {
+) -> Vec<Result<TrainedModel>> {
+    let train = |stack: &[&TrainingSet]| {
         let Some(pool) = pool_for(device) else {
-            return contain_panic(|| backend::train_stack(recipe, schedule, stack, device, deadline));
+            return contain_panic(|| backend::train_stack(architecture, schedule, stack, device, deadline));
         };
-        let request = Request::TrainStack {
-            recipe: recipe.clone(),
+        let request = WorkerRequest::TrainStack {
+            architecture: architecture.clone(),
             schedule: schedule.clone(),
             stack: stack.iter().copied().map(Cow::Borrowed).collect(),
             device,
@@ -69,7 +71,7 @@ pub(crate) fn solve_elm(
     let Some(pool) = pool_for(device) else {
         return contain_panic(|| backend::solve_elm(encoder, rows, c, device, deadline));
     };
-    let request = Request::SolveElm { encoder: Cow::Borrowed(encoder), rows: rows.view().into(), c, device };
+    let request = WorkerRequest::SolveElm { encoder: Cow::Borrowed(encoder), rows: rows.view().into(), c, device };
     pool.call(&request, deadline)
 }
 
@@ -85,7 +87,7 @@ pub(crate) fn decode_elm(
     let Some(pool) = pool_for(Device::Cpu) else {
         return backend::decode_elm(encoder, beta, rows, noise, noise_decoder);
     };
-    let request = Request::DecodeElm {
+    let request = WorkerRequest::DecodeElm {
         encoder: Cow::Borrowed(encoder),
         beta: Cow::Borrowed(beta),
         rows: rows.view().into(),

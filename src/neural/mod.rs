@@ -6,10 +6,12 @@
 //! The rest of the crate calls the five functions of `dispatch`. They run the `backend` either in this process or
 //! in a `worker`.
 
+mod arrays;
 mod check;
 mod device;
 mod dispatch;
-mod recipe;
+mod library;
+mod parameters;
 mod worker;
 
 #[cfg(feature = "neural")]
@@ -19,12 +21,10 @@ mod backend;
 #[path = "absent.rs"]
 mod backend;
 
-use crate::method::Device;
-pub(crate) use check::{disagreement, training_error};
+pub(crate) use arrays::{ElmEncoder, LossCurve, TrainedModel, TrainingSet};
+pub(crate) use check::{Disagreement, disagreement, training_error};
 pub use device::DeviceChoice;
-pub(crate) use dispatch::{cuda_cards, decode_elm, libtorch, solve_elm, train_stack};
-pub(crate) use recipe::{
-    Activation, Adversaries, ElmEncoder, GanLoss, Libtorch, LossCurve, Optimiser, Recipe, Schedule, Trained, Trainee,
-};
+pub(crate) use dispatch::{decode_elm, gpu_count, libtorch, solve_elm, train_stack};
+pub(crate) use parameters::{Activation, Architecture, GanLoss, GanSizes, Schedule};
 pub(crate) use worker::{SUBCOMMAND as WORKER_SUBCOMMAND, serve, this_program_can_serve};
 pub use worker::{train_networks_in, train_networks_in_with_env};

@@ -18,7 +18,8 @@ pub(crate) fn least_and_range(x: ArrayView2<f64>) -> (Array1<f64>, Array1<f64>) 
 /// Four running sums, which the compiler can keep in vectors.
 #[inline(always)]
 fn sum_over_pairs(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
-    let ((a_fours, a_rest), (b_fours, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
+    let (a_fours, a_rest) = a.as_chunks::<4>();
+    let (b_fours, b_rest) = b.as_chunks::<4>();
     let mut sums = [0.0; 4];
     for (a, b) in a_fours.iter().zip(b_fours) {
         for lane in 0..4 {

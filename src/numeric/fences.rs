@@ -19,8 +19,10 @@ impl Fences {
         let tail = x.nrows().div_ceil(10).min((x.nrows() - 1) / 2);
         for (column, values) in x.columns().into_iter().enumerate() {
             let mut values = values.to_vec();
-            let least = low[column].min(*values.select_nth_unstable_by(tail, f64::total_cmp).1);
-            let most = high[column].max(*values.select_nth_unstable_by(x.nrows() - 1 - tail, f64::total_cmp).1);
+            let (_, &mut first_decile, _) = values.select_nth_unstable_by(tail, f64::total_cmp);
+            let (_, &mut last_decile, _) = values.select_nth_unstable_by(x.nrows() - 1 - tail, f64::total_cmp);
+            let least = low[column].min(first_decile);
+            let most = high[column].max(last_decile);
             let width = most - least;
             values.retain(|value| (least - width..=most + width).contains(value));
             low[column] = values.iter().copied().fold(least, f64::min);

@@ -33,7 +33,9 @@ impl Clustering {
     /// The members of each cluster, with `names[row]` for each row.
     pub(crate) fn groups(&self, names: &[usize]) -> Vec<Vec<usize>> {
         let mut groups = vec![Vec::new(); self.centres.nrows()];
-        names.iter().zip(&self.assignments).for_each(|(&name, &cluster)| groups[cluster].push(name));
+        for (&name, &cluster) in names.iter().zip(&self.assignments) {
+            groups[cluster].push(name);
+        }
         groups
     }
 }
@@ -47,7 +49,8 @@ pub(crate) fn kmeans(x: ArrayView2<f64>, clusters: usize, rng: &mut Rng, deadlin
     // Unit variance on average gives the tolerance one meaning, and keeps single precision in range.
     let origin = ndarray::Array1::from(centre_of(x));
     let mut scaled = &x - &origin;
-    let scale = scaled.iter().map(|v| v * v / scaled.len() as f64).sum::<f64>().sqrt().max(f64::MIN_POSITIVE);
+    let variance: f64 = scaled.iter().map(|value| value * value / scaled.len() as f64).sum();
+    let scale = variance.sqrt().max(f64::MIN_POSITIVE);
     scaled /= scale;
     let seeds = greedy_seeds(&Points::new(scaled.view()), clusters.min(rows), rng, deadline)?;
     let mut padded = Array2::<f32>::zeros((rows, width.next_multiple_of(8)));
@@ -70,7 +73,8 @@ pub(crate) fn kmeans(x: ArrayView2<f64>, clusters: usize, rng: &mut Rng, deadlin
         if inertia >= previous * (1.0 - SETTLED) {
             return Ok(clustering);
         }
-        (centres, previous) = (clustering.centres, inertia);
+        centres = clustering.centres;
+        previous = inertia;
     }
 }
 
@@ -80,18 +84,35 @@ fn assign(x: ArrayView2<f64>, centres: &Array2<f64>, deadline: &Deadline) -> Res
     let distance = |row: usize| table.distances(row)[0];
     let mut assignments: Vec<usize> = (0..x.nrows()).map(|row| table.of(row)[0] as usize).collect();
     let mut sizes = vec![0usize; centres.nrows()];
-    assignments.iter().for_each(|&cluster| sizes[cluster] += 1);
+    for &cluster in &assignments {
+        sizes[cluster] += 1;
+    }
     // An empty cluster takes the farthest row that another can spare. There are no more clusters than rows.
     while let Some(empty) = sizes.iter().position(|&size| size == 0) {
-        let row =
-            super::first_largest((0..x.nrows()).map(|r| if sizes[assignments[r]] > 1 { distance(r) } else { -1.0 }));
+        let distance_if_spare = |row: usize| if sizes[assignments[row]] > 1 { distance(row) } else { -1.0 };
+        let row = super::first_largest((0..x.nrows()).map(distance_if_spare));
         sizes[assignments[row]] -= 1;
-        (assignments[row], sizes[empty]) = (empty, 1);
+        assignments[row] = empty;
+        sizes[empty] = 1;
     }
     let mut centres = Array2::zeros(centres.dim());
-    x.rows().into_iter().zip(&assignments).for_each(|(row, &cluster)| centres.row_mut(cluster).scaled_add(1.0, &row));
-    centres.rows_mut().into_iter().zip(sizes).for_each(|(mut centre, size)| centre /= size as f64);
-    Ok((Clustering { centres, assignments }, (0..x.nrows()).map(|row| distance(row).powi(2)).sum()))
+    for (row, &cluster) in x.rows().into_iter().zip(&assignments) {
+        centres.row_mut(cluster).scaled_add(1.0, &row);
+    }
+    for (mut centre, size) in centres.rows_mut().into_iter().zip(sizes) {
+        centre /= size as f64;
+    }
+    let inertia = (0..x.nrows()).map(|row| distance(row).powi(2)).sum();
+    Ok((Clustering { centres, assignments }, inertia))
+}
+
+/// What adding one candidate to the seeds would give.
+#[derive(Clone)]
+struct SeedTrial {
+    /// Every row's squared distance to its closest seed.
+    distances: Vec<Lanes>,
+    /// Their running sum, block by block.
+    running: Vec<f64>,
 }
 
 /// Each seed is the best of a few rows drawn in proportion to their squared distance from the seeds so far.
@@ -100,46 +121,45 @@ fn greedy_seeds(points: &Points, clusters: usize, rng: &mut Rng, deadline: &Dead
     let mut closest = vec![Lanes([f32::INFINITY; LANES]); blocks];
     closest[blocks - 1].0[points.len() - (blocks - 1) * LANES..].fill(0.0);
     let trials = 2 + (clusters as f64).ln() as usize;
-    let mut outcomes = vec![(closest.clone(), vec![0.0; blocks]); trials];
-    let (mut seeds, mut candidates) = (Vec::new(), vec![rng.gen_range(0..points.len())]);
+    let mut outcomes = vec![SeedTrial { distances: closest.clone(), running: vec![0.0; blocks] }; trials];
+    let mut seeds = Vec::new();
+    let mut candidates = vec![rng.gen_range(0..points.len())];
     loop {
         deadline.check()?;
         let queries: Vec<Vec<f32>> = candidates.iter().map(|&row| points.row(row)).collect();
         with_simd!(|simd| try_seeds(simd, points, &closest, &queries, &mut outcomes));
-        let best = super::first_largest(outcomes[..candidates.len()].iter().map(|(_, running)| -running[blocks - 1]));
+        let tried = &outcomes[..candidates.len()];
+        let best = super::first_largest(tried.iter().map(|trial| -trial.running[blocks - 1]));
         seeds.push(candidates[best]);
-        let (distances, running) = &mut outcomes[best];
+        let SeedTrial { distances, running } = &mut outcomes[best];
         std::mem::swap(&mut closest, distances);
         if seeds.len() == clusters || running[blocks - 1] == 0.0 {
             return Ok(seeds);
         }
-        let mut draw = || {
-            let target = rng.gen_range(0.0..running[blocks - 1]);
-            let block = running.partition_point(|&sum| sum <= target);
-            let mut left = target - if block == 0 { 0.0 } else { running[block - 1] };
-            let mut chosen = 0;
-            for (lane, &distance) in closest[block].0.iter().enumerate() {
-                if distance > 0.0 && left >= 0.0 {
-                    (chosen, left) = (lane, left - f64::from(distance));
-                }
-            }
-            block * LANES + chosen
-        };
-        candidates = (0..trials).map(|_| draw()).collect();
+        candidates = (0..trials).map(|_| draw_row(&closest, running, rng)).collect();
     }
 }
 
-/// For each query as a new seed: every row's squared distance to its closest seed, and their running sum by block.
+/// A row drawn in proportion to its entry of `distances`, whose sums by block are `running`.
+fn draw_row(distances: &[Lanes], running: &[f64], rng: &mut Rng) -> usize {
+    let target = rng.gen_range(0.0..running[running.len() - 1]);
+    let block = running.partition_point(|&sum| sum <= target);
+    let mut left = target - if block == 0 { 0.0 } else { running[block - 1] };
+    let mut chosen = 0;
+    for (lane, &distance) in distances[block].0.iter().enumerate() {
+        if distance > 0.0 && left >= 0.0 {
+            chosen = lane;
+            left -= f64::from(distance);
+        }
+    }
+    block * LANES + chosen
+}
+
+/// Fills in the outcome of each query as a new seed.
 #[inline(always)]
-fn try_seeds<S: Simd>(
-    simd: S,
-    points: &Points,
-    closest: &[Lanes],
-    queries: &[Vec<f32>],
-    outcomes: &mut [(Vec<Lanes>, Vec<f64>)],
-) {
+fn try_seeds<S: Simd>(simd: S, points: &Points, closest: &[Lanes], queries: &[Vec<f32>], outcomes: &mut [SeedTrial]) {
     for (block, closest) in closest.iter().enumerate() {
-        for (query, (distances, running)) in queries.iter().zip(&mut *outcomes) {
+        for (query, SeedTrial { distances, running }) in queries.iter().zip(&mut *outcomes) {
             let mut new = squared_distances(simd, points.block(block), query);
             for (new, &old) in new.vectors_mut::<S>().iter_mut().zip(closest.vectors::<S>()) {
                 *new = simd.min_f32s(*new, old);

@@ -17,15 +17,22 @@ pub(crate) use fences::Fences;
 pub(crate) use index::Index;
 pub(crate) use kmeans::kmeans;
 pub use neighbours::Neighbours;
-pub(crate) use neighbours::{Search, nearest, nearest_others};
+pub(crate) use neighbours::{Neighbour, Search, nearest, nearest_others};
 pub(crate) use points::Points;
 pub use seed::{Rng, Seed};
 pub(crate) use share::share_out;
 
 /// The position of the largest value, the first if several tie.
 pub(crate) fn first_largest(values: impl IntoIterator<Item = f64>) -> usize {
-    let larger = |best: (usize, f64), next: (usize, f64)| if next.1 > best.1 { next } else { best };
-    values.into_iter().enumerate().fold((0, f64::NEG_INFINITY), larger).0
+    let mut best = 0;
+    let mut largest = f64::NEG_INFINITY;
+    for (position, value) in values.into_iter().enumerate() {
+        if value > largest {
+            best = position;
+            largest = value;
+        }
+    }
+    best
 }
 
 /// Of the classes that have rows, the smallest; the first if several tie.

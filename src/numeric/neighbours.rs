@@ -5,8 +5,15 @@ use std::sync::{Arc, Mutex, PoisonError};
 use ndarray::ArrayView2;
 use rayon::prelude::*;
 
-use super::{Deadline, Index, simd::LANES};
+use super::{Deadline, Index, index::Found, simd::LANES};
 use crate::Result;
+
+/// A row and its distance from a query. Neighbours compare by distance, and then by row.
+#[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
+pub(crate) struct Neighbour {
+    pub distance: f64,
+    pub row: usize,
+}
 
 /// The nearest rows of each query, ordered by distance and then by row. Cloning is cheap.
 #[derive(Debug, Clone)]
@@ -61,7 +68,8 @@ pub(crate) fn nearest_others(
     k: usize,
     deadline: &Deadline,
 ) -> Result<Neighbours> {
-    let (index, points) = (Index::new(points), points.as_standard_layout());
+    let index = Index::new(points);
+    let points = points.as_standard_layout();
     let query = |i: usize| row_of(points.view(), queries[i]);
     Search::new(&index, queries.len(), query, k, Some(queries.to_vec())).run(&index, query, deadline)
 }
@@ -87,8 +95,8 @@ pub(crate) struct Search {
     own_rows: Option<Vec<usize>>,
     /// The queries in leaf order, so that a packet's are close together.
     order: Vec<usize>,
-    /// Each packet's squared distances and rows; empty until it is done.
-    packets: Vec<Mutex<Vec<(f64, u32)>>>,
+    /// What each packet found; empty until it is done.
+    packets: Vec<Mutex<Vec<Found>>>,
 }
 
 impl Search {
@@ -115,11 +123,13 @@ impl Search {
         query: impl Fn(usize) -> &'a [f64] + Sync,
         deadline: &Deadline,
     ) -> Result<Neighbours> {
-        let (k, fetched) = (self.k, self.k + usize::from(self.own_rows.is_some()));
-        let complete = |found: &mut Vec<(f64, u32)>, members: &[usize]| -> Result<()> {
+        let k = self.k;
+        let fetched = self.k + usize::from(self.own_rows.is_some());
+        let complete = |found: &mut Vec<Found>, members: &[usize]| -> Result<()> {
             if found.is_empty() {
                 deadline.check()?;
-                *found = index.nearest_to_packet(&members.iter().map(|&i| query(i)).collect::<Vec<_>>(), fetched);
+                let queries: Vec<&[f64]> = members.iter().map(|&i| query(i)).collect();
+                *found = index.nearest_to_packet(&queries, fetched);
             }
             Ok(())
         };
@@ -127,14 +137,17 @@ impl Search {
             packet.try_lock().map_or(Ok(()), |mut found| complete(&mut found, members))
         })?;
 
-        let (mut rows, mut distances) = (vec![0; self.order.len() * k], vec![0.0; self.order.len() * k]);
+        let mut rows = vec![0; self.order.len() * k];
+        let mut distances = vec![0.0; self.order.len() * k];
         for (packet, members) in self.packets.iter().zip(self.order.chunks(LANES)) {
             let mut found = packet.lock().unwrap_or_else(PoisonError::into_inner);
             complete(&mut found, members)?;
             for (&i, found) in members.iter().zip(found.chunks(fetched)) {
                 let own = self.own_rows.as_ref().map(|own| own[i] as u32);
-                for (place, &(squared, row)) in (i * k..(i + 1) * k).zip(found.iter().filter(|f| Some(f.1) != own)) {
-                    (rows[place], distances[place]) = (row, squared.sqrt());
+                let others = found.iter().filter(|found| Some(found.row) != own);
+                for (place, found) in (i * k..(i + 1) * k).zip(others) {
+                    rows[place] = found.row;
+                    distances[place] = found.squared_distance.sqrt();
                 }
             }
         }
@@ -166,7 +179,8 @@ mod tests {
         crate::numeric::simd::on_every_instruction_set(|| {
             let mut rng = Seed(1).rng();
             for case in 0..210 {
-                let (rows, width) = ([1, 2, 65, 300, 500][case % 5], [1, 2, 5, 21, 40][rng.gen_range(0..5)]);
+                let rows = [1, 2, 65, 300, 500][case % 5];
+                let width = [1, 2, 5, 21, 40][rng.gen_range(0..5)];
                 let k = [1, 3, 10, 70][rng.gen_range(0..4)];
                 let mut value = |_| match case % 7 {
                     0 => rng.gen_range(0.0..1.0),

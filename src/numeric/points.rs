@@ -144,12 +144,15 @@ mod tests {
         crate::numeric::simd::on_every_instruction_set(|| {
             for rows in [1, 64, 150] {
                 let x = &Training::blobs(&[rows], 7, 0.0, 1).x() + 1e9;
-                let (points, query) = (Points::new(x.view()), [1e9 + 0.5; 7]);
+                let points = Points::new(x.view());
+                let query = [1e9 + 0.5; 7];
                 let exact: Vec<f64> = x.rows().into_iter().map(|row| squared_distance(&row.to_vec(), &query)).collect();
                 let close = |a: f64, b: f64| assert!((a - b).abs() < 2e-6 * b, "{a} is not {b}");
                 let mut out = vec![0.0; points.len()];
                 points.squared_distances(&query, &mut out);
-                out.iter().zip(&exact).for_each(|(&a, &b)| close(a.into(), b));
+                for (&a, &b) in out.iter().zip(&exact) {
+                    close(a.into(), b);
+                }
                 close(points.sum_of_distances(&query), exact.iter().map(|d| d.sqrt()).sum());
                 close(points.sum_of_rbf(&query, 0.3), exact.iter().map(|d| (-0.3 * d).exp()).sum());
             }

@@ -12,7 +12,9 @@ pub(crate) fn share_out(weights: &[f64], total: usize) -> Vec<usize> {
     let left = total.saturating_sub(counts.iter().sum());
     let mut order: Vec<usize> = (0..weights.len()).filter(|&i| weights[i] > 0.0).collect();
     order.sort_by(|&a, &b| exact[b].fract().total_cmp(&exact[a].fract()));
-    order.into_iter().take(left).for_each(|i| counts[i] += 1);
+    for i in order.into_iter().take(left) {
+        counts[i] += 1;
+    }
     counts
 }
 

@@ -139,7 +139,9 @@ impl Lanes {
 /// The values in blocks, the last filled up with `padding`.
 pub(crate) fn lanes_of(values: impl ExactSizeIterator<Item = f32>, padding: f32) -> Vec<Lanes> {
     let mut lanes = vec![Lanes([padding; LANES]); values.len().div_ceil(LANES)];
-    values.enumerate().for_each(|(i, value)| lanes[i / LANES].0[i % LANES] = value);
+    for (i, value) in values.enumerate() {
+        lanes[i / LANES].0[i % LANES] = value;
+    }
     lanes
 }
 

@@ -11,7 +11,7 @@ use crate::{
     preprocess::Training,
     samplers::{
         Generator, Growth, OnDegenerate, OverSampler, SamplerKind,
-        generative::{Learned, Request},
+        generative::{FitRequest, Learned},
         over::{ros::Ros, smote::Smote},
     },
 };
@@ -71,7 +71,7 @@ impl Sampler {
             if let Ok(Resampled { rows, context, .. }) = state {
                 let classes = Targets::new(rows, growth).learnable;
                 positions.push(position);
-                requests.push(Request { train: rows, classes, seed: context.seed().child(name) });
+                requests.push(FitRequest { train: rows, classes, seed: context.seed().child(name) });
             }
         }
         let trained = stacked.fit_all(&requests, conditions.device, &conditions.deadline_for(requests.len()));
@@ -188,7 +188,7 @@ impl FittedSampler {
             let count = size.saturating_sub(state.rows.members(class).len());
             let batch = contain_panic(|| match selector {
                 Some(selector) => {
-                    selector.select(generator.as_ref(), (class, count), &state.rows, references, &mut context)
+                    selector.select(generator.as_ref(), class, count, &state.rows, references, &mut context)
                 }
                 None => generator.generate(count, &mut context.rng),
             })?;

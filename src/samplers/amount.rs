@@ -32,18 +32,22 @@ impl Amount {
 
     /// Each class's size after over-sampling. A class with no rows has nothing to grow from.
     pub(crate) fn grown(&self, classes: &[String], sizes: &[usize]) -> Vec<usize> {
-        let by_ratio = (self.ratio * sizes.iter().copied().max().unwrap_or(0) as f64).round() as usize;
-        self.wanted(classes, sizes, by_ratio)
-            .map(|(size, wanted)| if size == 0 { 0 } else { wanted.max(size) })
-            .collect()
+        let largest = sizes.iter().copied().max().unwrap_or(0);
+        let by_ratio = (self.ratio * largest as f64).round() as usize;
+        let mut targets = Vec::new();
+        for (class, &size) in classes.iter().zip(sizes) {
+            let wanted = self.wanted(class, size, by_ratio);
+            targets.push(if size == 0 { 0 } else { wanted.max(size) });
+        }
+        targets
     }
 
     /// Each class's size after under-sampling.
     pub(crate) fn shrunk(&self, classes: &[String], sizes: &[usize]) -> Vec<usize> {
         let smallest = sizes.iter().copied().filter(|&size| size > 0).min().unwrap_or(0);
-        self.wanted(classes, sizes, (smallest as f64 / self.ratio).round() as usize)
-            .map(|(size, wanted)| wanted.min(size))
-            .collect()
+        let by_ratio = (smallest as f64 / self.ratio).round() as usize;
+        let target = |(class, &size): (&String, &usize)| self.wanted(class, size, by_ratio).min(size);
+        classes.iter().zip(sizes).map(target).collect()
     }
 
     /// Why `targets` are not what was asked for, or change nothing.
@@ -51,17 +55,19 @@ impl Amount {
         if self.counts.is_empty() && sizes == targets {
             return vec![format!("the classes already meet ratio {}, so the rows are unchanged", self.ratio)];
         }
-        let missed = |(name, target): (&String, &usize)| {
-            let count = self.counts.get(name).filter(|&count| count != target)?;
-            Some(format!("class `{name}` stays at {target} rows: this sampler cannot take it to {count}"))
-        };
-        classes.iter().zip(targets).filter_map(missed).collect()
+        let mut remarks = Vec::new();
+        for (name, target) in classes.iter().zip(targets) {
+            if let Some(count) = self.counts.get(name)
+                && count != target
+            {
+                remarks.push(format!("class `{name}` stays at {target} rows: this sampler cannot take it to {count}"));
+            }
+        }
+        remarks
     }
 
-    fn wanted(&self, classes: &[String], sizes: &[usize], by_ratio: usize) -> impl Iterator<Item = (usize, usize)> {
-        classes.iter().zip(sizes).map(move |(name, &size)| {
-            (size, if self.counts.is_empty() { by_ratio } else { self.counts.get(name).copied().unwrap_or(size) })
-        })
+    fn wanted(&self, class: &str, size: usize, by_ratio: usize) -> usize {
+        if self.counts.is_empty() { by_ratio } else { self.counts.get(class).copied().unwrap_or(size) }
     }
 }
 

@@ -1,6 +1,10 @@
 //! The kinds of sampler, and the registry entry for each, which adds the parameters that the kind shares.
 
-use super::{Amount, OverSampler, Resampler, UnderSampler, generative::Stacked};
+use super::{
+    amount::Amount,
+    generative::Stacked,
+    traits::{OverSampler, Resampler, UnderSampler},
+};
 use crate::method::{Described, Method};
 
 crate::choice! {

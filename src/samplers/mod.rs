@@ -18,6 +18,14 @@ use crate::method::Method;
 
 /// Every built-in sampler but the presets, in the order that `list` shows them.
 pub(crate) fn all() -> Vec<Method<SamplerKind>> {
+    let networks = vec![
+        over::<generative::elm_ae::ElmAe>(),
+        stacked::<generative::gan::Gan>(),
+        stacked::<generative::ac_gan::AcGan>(),
+        stacked::<generative::mfc_gan::MfcGan>(),
+        stacked::<generative::wgan_gp::WganGp>(),
+        stacked::<generative::vae::Vae>(),
+    ];
     let others = vec![other::<none::NoSampling>(), other::<class_weights::ClassWeights>(), command::entry()];
-    [generative::all(), over::all(), under::all(), others].into_iter().flatten().collect()
+    [networks, over::all(), under::all(), others].into_iter().flatten().collect()
 }

@@ -64,7 +64,7 @@ pub fn run(spec: &Spec, folder: &Path, options: &RunOptions) -> Result<Run> {
         plan.log_findings();
         let threads = rayon::current_num_threads();
         let is_idle = options.device == DeviceChoice::Auto && !plan.samplers().any(|sampler| sampler.needs_libtorch());
-        let cards = if is_idle { Vec::new() } else { options.device.cards()? };
+        let cards = if is_idle { Vec::new() } else { options.device.gpus()? };
 
         let mut resumption = Resumption::new(&plan, folder, options.other_builds)?;
         resumption.recompute(&plan, &options.recompute, options.shard)?;

@@ -6,7 +6,7 @@ use crate::{
     Result,
     classifiers::{
         Model, normalise, present_classes, row_weights, score_rows, softmax,
-        tree::{FittedTree, Growth},
+        tree::{FittedTree, TreeParams},
     },
     method::{Context, above, at_most},
     preprocess::Training,
@@ -17,14 +17,22 @@ const MAX_REDRAWS: usize = 10;
 
 crate::parameters! {
     /// How trees are boosted.
-    pub(crate) struct Boosting with growth: Growth [max_depth = Some(1)] {
+    pub(crate) struct Boosting with growth: TreeParams [max_depth = Some(1)] {
         /// The factor on each tree's say.
         learning_rate: f64 = 1.0 => above(0), at_most(10);
     }
 }
 
-/// Trees, each with its say in the vote.
-pub(super) struct Committee(pub Vec<(FittedTree, f64)>);
+/// The trees of one run of boosting.
+pub(super) struct BoostedEnsemble {
+    pub trees: Vec<WeightedTree>,
+}
+
+pub(super) struct WeightedTree {
+    tree: FittedTree,
+    /// Its weight in the vote.
+    alpha: f64,
+}
 
 impl Boosting {
     /// Boosts for at most `rounds`. `grow` makes a tree given each row's weight. It stops at a tree that is no better
@@ -36,7 +44,7 @@ impl Boosting {
         patience: usize,
         context: &mut Context,
         grow: impl Fn(&[f64], &mut Context) -> Result<FittedTree>,
-    ) -> Result<Committee> {
+    ) -> Result<BoostedEnsemble> {
         let classes = present_classes(train).len() as f64;
         let mut weights = row_weights(train);
         normalise(&mut weights);
@@ -49,7 +57,7 @@ impl Boosting {
                 (0..train.len()).map(|row| tree.predict(train.row(row)) != train.labels()[row]).collect();
             let error: f64 = weights.iter().zip(&wrong).map(|(weight, &wrong)| weight * f64::from(wrong)).sum();
             if error == 0.0 {
-                trees.push((tree, 1.0));
+                trees.push(WeightedTree { tree, alpha: 1.0 });
                 break;
             }
             if error >= 1.0 - 1.0 / classes {
@@ -60,7 +68,7 @@ impl Boosting {
                     if again {
                         continue;
                     }
-                    trees.push((tree, 1.0));
+                    trees.push(WeightedTree { tree, alpha: 1.0 });
                 } else if thrown_away < patience {
                     thrown_away += 1;
                     continue;
@@ -68,49 +76,62 @@ impl Boosting {
                 break;
             }
             thrown_away = 0;
-            let say = self.learning_rate * ((1.0 - error) / error * (classes - 1.0)).ln();
-            reweigh(&mut weights, &wrong, say);
-            trees.push((tree, say));
+            let alpha = self.learning_rate * ((1.0 - error) / error * (classes - 1.0)).ln();
+            reweigh(&mut weights, &wrong, alpha);
+            trees.push(WeightedTree { tree, alpha });
         }
-        Ok(Committee(trees))
+        Ok(BoostedEnsemble { trees })
     }
 }
 
-/// Makes the wrong rows e^`say` times heavier beside the others. No weight reaches 0, as in scikit-learn.
-fn reweigh(weights: &mut [f64], wrong: &[bool], say: f64) {
-    let factors = [(-say).exp(), 1.0];
-    weights.iter_mut().zip(wrong).for_each(|(weight, &wrong)| *weight *= factors[usize::from(wrong)]);
+/// Makes the wrong rows e^`alpha` times heavier beside the others. No weight reaches 0, as in scikit-learn.
+fn reweigh(weights: &mut [f64], wrong: &[bool], alpha: f64) {
+    let factors = [(-alpha).exp(), 1.0];
+    for (weight, &wrong) in weights.iter_mut().zip(wrong) {
+        *weight *= factors[usize::from(wrong)];
+    }
     normalise(weights);
-    weights.iter_mut().for_each(|weight| *weight = weight.max(f64::EPSILON));
+    for weight in weights.iter_mut() {
+        *weight = weight.max(f64::EPSILON);
+    }
 }
 
-/// The mean of some committees' probabilities.
-pub(super) struct Committees {
-    committees: Vec<Committee>,
+/// The mean of the probabilities of one or more runs of boosting.
+pub(super) struct AdaBoostModel {
+    ensembles: Vec<BoostedEnsemble>,
     present: Vec<usize>,
     class_count: usize,
 }
 
-impl Committees {
-    pub(super) fn new(committees: Vec<Committee>, train: &Training) -> Self {
-        Self { committees, present: present_classes(train), class_count: train.class_count() }
+impl AdaBoostModel {
+    pub(super) fn new(ensembles: Vec<BoostedEnsemble>, train: &Training) -> Self {
+        Self { ensembles, present: present_classes(train), class_count: train.class_count() }
     }
 }
 
-impl Model for Committees {
+impl Model for AdaBoostModel {
     fn scores(&self, x: ArrayView2<f64>) -> Result<Array2<f64>> {
         // scikit-learn's scale: a vote counts 1 for and 1/(K − 1) against, and the sum is divided by K − 1.
         let scale = self.present.len() as f64 / (self.present.len() as f64 - 1.0).powi(2);
-        let totals: Vec<f64> = self.committees.iter().map(|c| c.0.iter().map(|(_, say)| say).sum()).collect();
+        let total_alpha = |ensemble: &BoostedEnsemble| ensemble.trees.iter().map(|tree| tree.alpha).sum();
+        let totals: Vec<f64> = self.ensembles.iter().map(total_alpha).collect();
         Ok(score_rows(x, self.class_count, |row, scores| {
             let mut votes = vec![f64::NEG_INFINITY; scores.len()];
-            for (Committee(trees), total) in self.committees.iter().zip(&totals) {
+            for (BoostedEnsemble { trees }, total) in self.ensembles.iter().zip(&totals) {
                 votes.fill(f64::NEG_INFINITY);
-                self.present.iter().for_each(|&class| votes[class] = 0.0);
-                trees.iter().for_each(|(tree, say)| votes[tree.predict(row)] += say);
-                votes.iter_mut().for_each(|vote| *vote *= scale / total);
+                for &class in &self.present {
+                    votes[class] = 0.0;
+                }
+                for WeightedTree { tree, alpha } in trees {
+                    votes[tree.predict(row)] += alpha;
+                }
+                for vote in &mut votes {
+                    *vote *= scale / total;
+                }
                 softmax(&mut votes);
-                scores.iter_mut().zip(&votes).for_each(|(score, vote)| *score += vote);
+                for (score, vote) in scores.iter_mut().zip(&votes) {
+                    *score += vote;
+                }
             }
             normalise(scores);
         }))

@@ -5,7 +5,7 @@ use rand::{Rng as _, distributions::Uniform, seq::SliceRandom};
 use super::Balancing;
 use crate::{
     Result,
-    classifiers::{Classifier, MAX_MEMBERS, Model, forest::MeanOfTrees, members, tree::Growth},
+    classifiers::{Classifier, MAX_MEMBERS, Model, forest::MeanOfTrees, members, tree::TreeParams},
     method::{Context, at_least, at_most},
     numeric::Rng,
     preprocess::{Training, Validation},
@@ -17,7 +17,7 @@ const MAX_REDRAWS: usize = 20;
 crate::method! {
     name: "balanced_bagging", cite: "Breiman 1996; Wang and Yao 2009",
     /// Each tree is grown on a bootstrap of all rows that is then under-sampled.
-    pub(crate) struct BalancedBagging with balancing: Balancing, growth: Growth {
+    pub(crate) struct BalancedBagging with balancing: Balancing, growth: TreeParams {
         /// The number of trees.
         n_estimators: usize = 10 => at_least(1), at_most(MAX_MEMBERS);
     }
@@ -50,9 +50,12 @@ impl Classifier for BalancedBagging {
 fn bootstrap(train: &Training, rng: &mut Rng) -> Vec<Vec<usize>> {
     let mut drawn = vec![Vec::new(); train.class_count()];
     for _ in 0..MAX_REDRAWS {
-        drawn.iter_mut().for_each(Vec::clear);
-        let rows = rng.sample_iter(Uniform::new(0, train.len())).take(train.len());
-        rows.for_each(|row| drawn[train.labels()[row]].push(row));
+        for rows in &mut drawn {
+            rows.clear();
+        }
+        for row in rng.sample_iter(Uniform::new(0, train.len())).take(train.len()) {
+            drawn[train.labels()[row]].push(row);
+        }
         if drawn.iter().enumerate().all(|(class, rows)| rows.is_empty() == train.members(class).is_empty()) {
             break;
         }

@@ -7,7 +7,7 @@ use crate::{
         Classifier, MAX_MEMBERS, Model,
         forest::MeanOfTrees,
         members,
-        tree::{Growth, MaxFeatures},
+        tree::{MaxFeatures, TreeParams},
     },
     method::{Context, at_least, at_most},
     preprocess::{Training, Validation},
@@ -17,7 +17,7 @@ crate::method! {
     name: "balanced_forest", cite: "Chen, Liaw and Breiman 2004",
     /// A random forest whose trees each draw equally many rows from every class.
     pub(crate) struct BalancedForest
-    with balancing: Balancing [replacement = true], growth: Growth [max_features = MaxFeatures::Sqrt] {
+    with balancing: Balancing [replacement = true], growth: TreeParams [max_features = MaxFeatures::Sqrt] {
         /// The number of trees.
         n_estimators: usize = 100 => at_least(1), at_most(MAX_MEMBERS);
     }

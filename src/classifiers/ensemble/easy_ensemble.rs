@@ -2,7 +2,7 @@
 
 use super::{
     Balancing,
-    adaboost::{Boosting, Committees},
+    adaboost::{AdaBoostModel, Boosting},
     rows_by_class,
 };
 use crate::{
@@ -25,14 +25,15 @@ crate::method! {
 
 impl Classifier for EasyEnsemble {
     fn fit(&self, train: &Training, _: Option<&Validation>, context: &mut Context) -> Result<Box<dyn Model>> {
-        let (classes, growth) = (rows_by_class(train), &self.boosting.growth);
-        let committees = members(self.n_estimators, context, |_, context| {
+        let classes = rows_by_class(train);
+        let growth = &self.boosting.growth;
+        let ensembles = members(self.n_estimators, context, |_, context| {
             let rows = self.balancing.sample(&classes, false, &mut context.rng);
             let columns = Columns::new(train, &rows, growth);
             let grow = |weights: &[f64], context: &mut Context| growth.grow(&columns, weights, context);
             self.boosting.boost(&train.select(&rows), self.rounds, 0, context, grow)
         })?;
-        Ok(Box::new(Committees::new(committees, train)))
+        Ok(Box::new(AdaBoostModel::new(ensembles, train)))
     }
 
     fn uses_weights(&self) -> bool {

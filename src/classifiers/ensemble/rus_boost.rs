@@ -2,7 +2,7 @@
 
 use super::{
     Balancing,
-    adaboost::{Boosting, Committees},
+    adaboost::{AdaBoostModel, Boosting},
     rows_by_class,
 };
 use crate::{
@@ -25,16 +25,18 @@ crate::method! {
 
 impl Classifier for RusBoost {
     fn fit(&self, train: &Training, _: Option<&Validation>, context: &mut Context) -> Result<Box<dyn Model>> {
-        let (classes, growth) = (rows_by_class(train), &self.boosting.growth);
-        let committee = self.boosting.boost(train, self.n_estimators, self.redraws, context, |weights, context| {
+        let classes = rows_by_class(train);
+        let growth = &self.boosting.growth;
+        let ensemble = self.boosting.boost(train, self.n_estimators, self.redraws, context, |weights, context| {
             let rows = self.balancing.sample(&classes, false, &mut context.rng);
             let weights: Vec<f64> = rows.iter().map(|&row| weights[row]).collect();
             growth.grow(&Columns::new(train, &rows, growth), &weights, context)
         })?;
-        if committee.0.len() < self.n_estimators {
-            context.note(format!("rus_boost stopped after {} of {} rounds", committee.0.len(), self.n_estimators));
+        let rounds = ensemble.trees.len();
+        if rounds < self.n_estimators {
+            context.note(format!("rus_boost stopped after {rounds} of {} rounds", self.n_estimators));
         }
-        Ok(Box::new(Committees::new(vec![committee], train)))
+        Ok(Box::new(AdaBoostModel::new(vec![ensemble], train)))
     }
 
     fn uses_weights(&self) -> bool {

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::{draw, rows_by_class};
 use crate::{
     Result,
-    classifiers::{Classifier, MAX_MEMBERS, Model, forest::MeanOfTrees, tree::Growth},
+    classifiers::{Classifier, MAX_MEMBERS, Model, forest::MeanOfTrees, tree::TreeParams},
     method::{Context, at_least, at_most},
     numeric::{Rng, share_out, smallest_class},
     preprocess::{Training, Validation},
@@ -17,7 +17,7 @@ use crate::{
 crate::method! {
     name: "self_paced", cite: "Liu et al. 2020",
     /// Each tree is grown on an under-sample that is spread over bins of rows by how hard the trees so far find them.
-    pub(crate) struct SelfPaced with growth: Growth {
+    pub(crate) struct SelfPaced with growth: TreeParams {
         /// The number of trees.
         n_estimators: usize = 50 => at_least(1), at_most(MAX_MEMBERS);
         /// The number of hardness bins.
@@ -70,18 +70,25 @@ impl SelfPaced {
         size: usize,
         rng: &mut Rng,
     ) -> Vec<usize> {
-        let (least, most) =
-            rows.iter().map(|&row| hardness(row)).fold((1.0f64, 0.0f64), |(low, high), h| (low.min(h), high.max(h)));
+        let mut least = 1.0f64;
+        let mut most = 0.0f64;
+        for &row in rows {
+            least = least.min(hardness(row));
+            most = most.max(hardness(row));
+        }
         if most <= least {
             return draw(rows, size, false, rng);
         }
-        let (mut bins, mut sums) = (vec![Vec::new(); self.k_bins], vec![0.0; self.k_bins]);
+        let mut bins = vec![Vec::new(); self.k_bins];
+        let mut sums = vec![0.0; self.k_bins];
         for &row in rows {
-            let bin = (((hardness(row) - least) / (most - least) * self.k_bins as f64) as usize).min(self.k_bins - 1);
+            let relative = (hardness(row) - least) / (most - least);
+            let bin = ((relative * self.k_bins as f64) as usize).min(self.k_bins - 1);
             bins[bin].push(row);
             sums[bin] += hardness(row);
         }
-        let counts = share_among_bins(&bins.iter().map(Vec::len).collect::<Vec<_>>(), &sums, pace, size);
+        let sizes: Vec<usize> = bins.iter().map(Vec::len).collect();
+        let counts = share_among_bins(&sizes, &sums, pace, size);
         bins.iter().zip(counts).flat_map(|(bin, count)| draw(bin, count, false, rng)).collect()
     }
 }
@@ -94,7 +101,9 @@ fn share_among_bins(sizes: &[usize], hardness_sums: &[f64], pace: f64, total: us
             if counts[bin] < sizes[bin] { 1.0 / (hardness_sums[bin] / sizes[bin] as f64 + pace) } else { 0.0 }
         };
         let shares = share_out(&(0..sizes.len()).map(weight).collect::<Vec<_>>(), left);
-        (0..sizes.len()).for_each(|bin| counts[bin] = sizes[bin].min(counts[bin] + shares[bin]));
+        for bin in 0..sizes.len() {
+            counts[bin] = sizes[bin].min(counts[bin] + shares[bin]);
+        }
     }
     counts
 }

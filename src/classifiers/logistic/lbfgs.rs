@@ -22,16 +22,18 @@ pub(super) fn minimise(
             break;
         }
         let direction = direction(&gradient, &history);
-        let Some((next, next_gradient)) = line_search(point, &direction, dot(&gradient, &direction), &gradient_at)?
-        else {
+        let slope = dot(&gradient, &direction);
+        let Some((next, next_gradient)) = line_search(point, &direction, slope, &gradient_at)? else {
             // Rounding now hides the slope, so this is as near as the point can get.
             return Ok(true);
         };
         let minus = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a - b).collect::<Vec<f64>>();
-        let (step, turn) = (minus(&next, point), minus(&next_gradient, &gradient));
+        let step = minus(&next, point);
+        let turn = minus(&next_gradient, &gradient);
         history.push_front(Change { curvature: dot(&step, &turn), step, turn });
         history.truncate(MEMORY);
-        (*point, gradient) = (next, next_gradient);
+        *point = next;
+        gradient = next_gradient;
     }
     Ok(converged(&gradient))
 }
@@ -45,22 +47,28 @@ struct Change {
 
 /// The two-loop recursion, over `history` from newest to oldest.
 fn direction(gradient: &[f64], history: &VecDeque<Change>) -> Vec<f64> {
-    let add =
-        |to: &mut [f64], factor: f64, from: &[f64]| to.iter_mut().zip(from).for_each(|(to, from)| *to += factor * from);
     let mut direction: Vec<f64> = gradient.iter().map(|part| -part).collect();
     let mut factors = Vec::new();
     for change in history {
         let factor = dot(&change.step, &direction) / change.curvature;
-        add(&mut direction, -factor, &change.turn);
+        add_scaled(&mut direction, -factor, &change.turn);
         factors.push(factor);
     }
     let scale = history.front().map_or(1.0, |newest| newest.curvature / dot(&newest.turn, &newest.turn));
-    direction.iter_mut().for_each(|part| *part *= scale);
+    for part in &mut direction {
+        *part *= scale;
+    }
     for (change, factor) in history.iter().zip(factors).rev() {
         let correction = factor - dot(&change.turn, &direction) / change.curvature;
-        add(&mut direction, correction, &change.step);
+        add_scaled(&mut direction, correction, &change.step);
     }
     direction
+}
+
+fn add_scaled(sums: &mut [f64], factor: f64, values: &[f64]) {
+    for (sum, value) in sums.iter_mut().zip(values) {
+        *sum += factor * value;
+    }
 }
 
 /// A point along `direction` where the slope has flattened and not turned far upward, with its gradient.
@@ -70,7 +78,9 @@ fn line_search(
     first_slope: f64,
     gradient_at: impl Fn(&[f64]) -> Result<Vec<f64>>,
 ) -> Result<Option<(Vec<f64>, Vec<f64>)>> {
-    let (mut too_short, mut too_long, mut length) = (0.0, f64::INFINITY, 1.0);
+    let mut too_short = 0.0;
+    let mut too_long = f64::INFINITY;
+    let mut length = 1.0;
     for _ in 0..MAX_TRIALS {
         let next: Vec<f64> = point.iter().zip(direction).map(|(from, way)| from + length * way).collect();
         let gradient = gradient_at(&next)?;

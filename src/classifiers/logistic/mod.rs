@@ -7,7 +7,8 @@ use pulp::Simd;
 use rayon::prelude::*;
 
 use super::{
-    Classifier, Model, class_shares, moments, output_classes, present_classes, score_rows, softmax_rows, spread_logits,
+    Classifier, Model, Moments, class_shares, moments, output_classes, present_classes, score_rows, softmax_rows,
+    spread_logits,
 };
 use crate::{
     Result,
@@ -35,7 +36,7 @@ crate::method! {
     }
 }
 
-struct Linear {
+struct LogisticModel {
     /// For each output, a coefficient per centred feature and then the intercept.
     coefficients: Vec<f64>,
     means: Vec<f64>,
@@ -44,7 +45,7 @@ struct Linear {
 }
 
 /// The weighted mean log loss.
-struct Loss {
+struct LogLoss {
     points: Points,
     /// Each row's share of the weight.
     shares: Vec<Lanes>,
@@ -54,17 +55,17 @@ struct Loss {
 
 impl Classifier for Logistic {
     fn fit(&self, train: &Training, _: Option<&Validation>, context: &mut Context) -> Result<Box<dyn Model>> {
-        let (present, priors, stride) = (present_classes(train), class_shares(train), train.width() + 1);
+        let present = present_classes(train);
+        let priors = class_shares(train);
+        let stride = train.width() + 1;
         let outputs = output_classes(&present);
         let total: f64 = (0..train.len()).map(|row| train.weight(row)).sum();
-        let (means, variances) = moments(train, 0..train.len(), |row| train.weight(row));
-        let loss = Loss {
+        let Moments { means, variances } = moments(train, 0..train.len(), |row| train.weight(row));
+        let indicator = |&class: &usize| lanes_of(train.labels().iter().map(|&label| f32::from(label == class)), 0.0);
+        let loss = LogLoss {
             points: Points::around(train.x(), means.clone()),
             shares: lanes_of((0..train.len()).map(|row| (train.weight(row) / total) as f32), 0.0),
-            targets: outputs
-                .iter()
-                .map(|&class| lanes_of(train.labels().iter().map(|&l| f32::from(l == class)), 0.0))
-                .collect(),
+            targets: outputs.iter().map(indicator).collect(),
         };
         // The search runs in units that even out the curvature, so unscaled features converge as fast as scaled ones.
         let penalty = 1.0 / (self.c * total);
@@ -74,23 +75,29 @@ impl Classifier for Logistic {
             |point: &[f64]| point.iter().zip(units.iter().cycle()).map(|(p, unit)| p * unit).collect::<Vec<f64>>();
 
         let mut point = vec![0.0; outputs.len() * stride];
-        outputs
-            .iter()
-            .enumerate()
-            .for_each(|(o, &class)| point[(o + 1) * stride - 1] = (priors[class] / priors[present[0]]).ln());
+        for (own, &class) in point.chunks_mut(stride).zip(outputs) {
+            own[stride - 1] = (priors[class] / priors[present[0]]).ln();
+        }
         let converged = lbfgs::minimise(&mut point, self.tolerance, self.max_iter, |point| {
             context.deadline().check()?;
             let coefficients = in_features(point);
             let mut gradient = loss.gradient(&coefficients);
             for (parts, coefficients) in gradient.chunks_mut(stride).zip(coefficients.chunks(stride)) {
-                parts.iter_mut().zip(&coefficients[..stride - 1]).for_each(|(part, c)| *part += penalty * c);
+                for (part, c) in parts.iter_mut().zip(&coefficients[..stride - 1]) {
+                    *part += penalty * c;
+                }
             }
             Ok(in_features(&gradient))
         })?;
         if !converged {
             context.note(format!("logistic did not converge in {} iterations; raise max_iter", self.max_iter));
         }
-        Ok(Box::new(Linear { coefficients: in_features(&point), means, present, class_count: train.class_count() }))
+        Ok(Box::new(LogisticModel {
+            coefficients: in_features(&point),
+            means,
+            present,
+            class_count: train.class_count(),
+        }))
     }
 
     fn uses_weights(&self) -> bool {
@@ -102,7 +109,7 @@ impl Classifier for Logistic {
     }
 }
 
-impl Loss {
+impl LogLoss {
     fn gradient(&self, coefficients: &[f64]) -> Vec<f64> {
         let coefficients: Vec<f32> = coefficients.iter().map(|&value| value as f32).collect();
         let part = |task: usize| with_simd!(|simd| self.part_of_gradient(simd, task * BLOCKS_PER_TASK, &coefficients));
@@ -125,8 +132,9 @@ impl Loss {
             }
             to_probabilities(simd, &mut outputs);
             for ((output, targets), sums) in outputs.iter().zip(&self.targets).zip(sums.chunks_mut(width + 1)) {
-                let (mut errors, targets, shares) =
-                    (*output, targets[block].vectors::<S>(), self.shares[block].vectors::<S>());
+                let mut errors = *output;
+                let targets = targets[block].vectors::<S>();
+                let shares = self.shares[block].vectors::<S>();
                 for (v, error) in errors.vectors_mut::<S>().iter_mut().enumerate() {
                     *error = simd.mul_f32s(simd.sub_f32s(*error, targets[v]), shares[v]);
                     sums[width] = simd.add_f32s(sums[width], *error);
@@ -163,7 +171,7 @@ fn to_probabilities<S: Simd>(simd: S, outputs: &mut [Lanes]) {
     }
 }
 
-impl Model for Linear {
+impl Model for LogisticModel {
     fn scores(&self, x: ArrayView2<f64>) -> Result<Array2<f64>> {
         Ok(softmax_rows(self.class_logits(x).view()))
     }
@@ -173,7 +181,7 @@ impl Model for Linear {
     }
 }
 
-impl Linear {
+impl LogisticModel {
     fn class_logits(&self, x: ArrayView2<f64>) -> Array2<f64> {
         let width = self.means.len();
         let centred = &x - &ndarray::aview1(&self.means);

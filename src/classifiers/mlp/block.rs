@@ -9,13 +9,13 @@ use pulp::Simd;
 pub(super) const ROWS: usize = 32;
 
 /// One value for each row of a block.
-pub(super) type Column = [f64; ROWS];
+pub(super) type BlockColumn = [f64; ROWS];
 
 /// Rows with their targets and their shares of the cost. Padding has no share.
 pub(super) struct Blocks {
-    pub inputs: Vec<Column>,
-    pub targets: Vec<Column>,
-    pub shares: Vec<Column>,
+    pub inputs: Vec<BlockColumn>,
+    pub targets: Vec<BlockColumn>,
+    pub shares: Vec<BlockColumn>,
 }
 
 impl Blocks {
@@ -31,17 +31,19 @@ impl Blocks {
 }
 
 /// A table as blocks, one after another.
-pub(super) fn columns((rows, width): (usize, usize), value: impl Fn(usize, usize) -> f64) -> Vec<Column> {
+pub(super) fn columns((rows, width): (usize, usize), value: impl Fn(usize, usize) -> f64) -> Vec<BlockColumn> {
     let mut columns = vec![[0.0; ROWS]; rows.div_ceil(ROWS) * width];
     for row in 0..rows {
-        (0..width).for_each(|j| columns[row / ROWS * width + j][row % ROWS] = value(row, j));
+        for j in 0..width {
+            columns[row / ROWS * width + j][row % ROWS] = value(row, j);
+        }
     }
     columns
 }
 
 /// Adds `factor` × `values` to `sums`.
 #[inline(always)]
-pub(super) fn add_scaled<S: Simd>(simd: S, sums: &mut Column, factor: f64, values: &Column) {
+pub(super) fn add_scaled<S: Simd>(simd: S, sums: &mut BlockColumn, factor: f64, values: &BlockColumn) {
     for (sum, &value) in S::as_mut_simd_f64s(sums).0.iter_mut().zip(S::as_simd_f64s(values).0) {
         *sum = simd.add_f64s(*sum, simd.mul_f64s(simd.splat_f64s(factor), value));
     }
@@ -49,9 +51,11 @@ pub(super) fn add_scaled<S: Simd>(simd: S, sums: &mut Column, factor: f64, value
 
 /// Adds the products of two columns to eight running sums.
 #[inline(always)]
-pub(super) fn add_products<S: Simd>(simd: S, sums: &mut [f64; 8], a: &Column, b: &Column) {
+pub(super) fn add_products<S: Simd>(simd: S, sums: &mut [f64; 8], a: &BlockColumn, b: &BlockColumn) {
     let mut own = *sums;
-    let (vectors, a, b) = (S::as_mut_simd_f64s(&mut own).0, S::as_simd_f64s(a).0, S::as_simd_f64s(b).0);
+    let vectors = S::as_mut_simd_f64s(&mut own).0;
+    let a = S::as_simd_f64s(a).0;
+    let b = S::as_simd_f64s(b).0;
     for (i, (&a, &b)) in a.iter().zip(b).enumerate() {
         vectors[i % vectors.len()] = simd.add_f64s(vectors[i % vectors.len()], simd.mul_f64s(a, b));
     }
@@ -68,7 +72,8 @@ pub(super) fn tanh(x: f64) -> f64 {
     let r = doubled - (shifted - ROUND) * std::f64::consts::LN_2;
     // The Padé approximant of eʳ is (even + odd) / (even − odd).
     let s = r * r;
-    let (even, odd) = (30240.0 + s * (3360.0 + s * 30.0), r * (15120.0 + s * (420.0 + s)));
+    let even = 30240.0 + s * (3360.0 + s * 30.0);
+    let odd = r * (15120.0 + s * (420.0 + s));
     let grown = (even + odd) * f64::from_bits(shifted.to_bits() << 52);
     (grown - (even - odd)) / (grown + (even - odd))
 }

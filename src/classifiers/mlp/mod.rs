@@ -52,14 +52,18 @@ impl ParameterValue for Layers {
         "a size from 1 to 1024, or up to 8 of them written like 64x32".into()
     }
     fn schema() -> Value {
-        json!({"anyOf": [{"type": "integer", "minimum": 1, "maximum": 1024}, {"type": "string", "pattern": "^[0-9]+(x[0-9]+)*$"}]})
+        json!({"anyOf": [
+            {"type": "integer", "minimum": 1, "maximum": 1024},
+            {"type": "string", "pattern": "^[0-9]+(x[0-9]+)*$"},
+        ]})
     }
     fn parse(value: &Value) -> Option<Self> {
         let sizes: Vec<usize> = match value.as_str() {
             Some(text) => text.split('x').map(|size| size.parse().ok()).collect::<Option<_>>()?,
             None => vec![usize::parse(value)?],
         };
-        (sizes.len() <= 8 && sizes.iter().all(|size| (1..=1024).contains(size))).then_some(Self(sizes))
+        let is_valid = sizes.len() <= 8 && sizes.iter().all(|size| (1..=1024).contains(size));
+        is_valid.then_some(Self(sizes))
     }
     fn to_value(&self) -> Value {
         match self.0[..] {
@@ -69,11 +73,17 @@ impl ParameterValue for Layers {
     }
 }
 
-struct Trained {
+struct MlpModel {
     network: Network,
     weights: Vec<f64>,
     present: Vec<usize>,
     class_count: usize,
+}
+
+/// The best epoch of one restart.
+struct Checkpoint {
+    cost: f64,
+    weights: Vec<f64>,
 }
 
 impl Classifier for Mlp {
@@ -91,8 +101,9 @@ impl Classifier for Mlp {
         let held_out = validation.and_then(|rows| weighted_like(train, rows, outputs));
         let mut runs =
             members(self.restarts, context, |_, context| self.run(network.clone(), &data, held_out.as_ref(), context))?;
-        let (_, weights) = runs.swap_remove(crate::numeric::first_largest(runs.iter().map(|(cost, _)| -cost)));
-        Ok(Box::new(Trained { network, weights, present, class_count: train.class_count() }))
+        let best = crate::numeric::first_largest(runs.iter().map(|run| -run.cost));
+        let weights = runs.swap_remove(best).weights;
+        Ok(Box::new(MlpModel { network, weights, present, class_count: train.class_count() }))
     }
 
     fn uses_weights(&self) -> bool {
@@ -113,24 +124,24 @@ impl Classifier for Mlp {
 }
 
 impl Mlp {
-    /// Trains one network. Gives its best epoch's cost and weights.
+    /// Trains one network.
     fn run(
         &self,
         mut network: Network,
         data: &Blocks,
         held_out: Option<&Blocks>,
         context: &mut Context,
-    ) -> Result<(f64, Vec<f64>)> {
+    ) -> Result<Checkpoint> {
         let mut position = Position::new(network.random_weights(&mut context.rng), &mut network, data);
         let mut descent = Descent::new(self.trainer, self.learning_rate, position.weights.len());
-        let mut best = (f64::INFINITY, position.weights.clone());
+        let mut best = Checkpoint { cost: f64::INFINITY, weights: position.weights.clone() };
         for _ in 0..self.epochs {
             context.deadline().check()?;
             let Some(next) = descent.epoch(position, &mut network, data) else { break };
             position = next;
             let cost = held_out.map_or(position.cost, |rows| network.cost(&position.weights, rows));
-            if cost < best.0 {
-                best = (cost, position.weights.clone());
+            if cost < best.cost {
+                best = Checkpoint { cost, weights: position.weights.clone() };
             }
         }
         Ok(best)
@@ -139,13 +150,16 @@ impl Mlp {
 
 /// The validation rows, each class weighing what it does in training. `None` if that leaves no weight.
 fn weighted_like(train: &Training, rows: &Validation, outputs: &[usize]) -> Option<Blocks> {
-    let (shares, mut sizes) = (class_shares(train), vec![0.0; train.class_count()]);
-    rows.labels.iter().for_each(|&label| sizes[label] += 1.0);
+    let shares = class_shares(train);
+    let mut sizes = vec![0.0; train.class_count()];
+    for &label in &rows.labels {
+        sizes[label] += 1.0;
+    }
     let weights: Vec<f64> = rows.labels.iter().map(|&label| shares[label] / sizes[label]).collect();
     weights.iter().any(|&weight| weight > 0.0).then(|| Blocks::new(rows.x.view(), &rows.labels, outputs, &weights))
 }
 
-impl Model for Trained {
+impl Model for MlpModel {
     fn scores(&self, x: ArrayView2<f64>) -> Result<Array2<f64>> {
         let outputs = self.network.clone().margins(&self.weights, x);
         Ok(score_rows(outputs.view(), self.class_count, |outputs, scores| {

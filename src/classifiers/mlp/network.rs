@@ -4,7 +4,7 @@ use ndarray::{Array2, ArrayView2, linalg::general_mat_mul, s};
 use pulp::Simd;
 use rand::Rng as _;
 
-use super::block::{Blocks, Column, ROWS, add_products, add_scaled, columns, tanh};
+use super::block::{BlockColumn, Blocks, ROWS, add_products, add_scaled, columns, tanh};
 use crate::numeric::{Rng, simd::with_simd};
 
 /// Blocks of the Jacobian that are held at once.
@@ -25,21 +25,23 @@ pub(super) struct Network {
     outputs: usize,
     units: Vec<Unit>,
     /// The inputs, then each unit's output.
-    values: Vec<Column>,
+    values: Vec<BlockColumn>,
     /// In the same places, a derivative with respect to each unit's sum.
-    deltas: Vec<Column>,
+    deltas: Vec<BlockColumn>,
 }
 
 impl Network {
     /// `sizes` runs from the inputs to the outputs.
     pub(super) fn new(sizes: &[usize]) -> Self {
-        let (mut units, mut inputs, mut weights) = (Vec::new(), 0, 0);
-        for layer in sizes.windows(2) {
-            for _ in 0..layer[1] {
-                units.push(Unit { inputs, fan_in: layer[0], weights });
-                weights += layer[0] + 1;
+        let mut units = Vec::new();
+        let mut inputs = 0;
+        let mut weights = 0;
+        for (&fan_in, &size) in sizes.iter().zip(&sizes[1..]) {
+            for _ in 0..size {
+                units.push(Unit { inputs, fan_in, weights });
+                weights += fan_in + 1;
             }
-            inputs += layer[0];
+            inputs += fan_in;
         }
         let values = vec![[0.0; ROWS]; sizes.iter().sum()];
         Self { width: sizes[0], outputs: sizes[sizes.len() - 1], units, deltas: values.clone(), values }
@@ -51,11 +53,14 @@ impl Network {
 
     /// Each weight uniform within ±1/√fan-in.
     pub(super) fn random_weights(&self, rng: &mut Rng) -> Vec<f64> {
-        let limits = self
-            .units
-            .iter()
-            .flat_map(|unit| std::iter::repeat_n((unit.fan_in as f64).sqrt().recip(), unit.fan_in + 1));
-        limits.map(|limit| rng.gen_range(-limit..limit)).collect()
+        let mut weights = Vec::with_capacity(self.weight_count());
+        for unit in &self.units {
+            let limit = (unit.fan_in as f64).sqrt().recip();
+            for _ in 0..=unit.fan_in {
+                weights.push(rng.gen_range(-limit..limit));
+            }
+        }
+        weights
     }
 
     /// Each row's outputs before their tanh, which would round confident rows to exactly ±1 and lose their order.
@@ -66,7 +71,9 @@ impl Network {
             let mut rows = margins.slice_mut(s![block * ROWS..x.nrows().min((block + 1) * ROWS), ..]);
             for (unit, mut column) in self.units[self.units.len() - self.outputs..].iter().zip(rows.columns_mut()) {
                 let sums = with_simd!(|simd| self.sums(simd, weights, unit));
-                column.iter_mut().zip(sums).for_each(|(margin, sum)| *margin = sum);
+                for (margin, sum) in column.iter_mut().zip(sums) {
+                    *margin = sum;
+                }
             }
         }
         margins
@@ -83,14 +90,15 @@ impl Network {
 
     /// The cost and its gradient.
     pub(super) fn gradient(&mut self, weights: &[f64], data: &Blocks) -> (f64, Vec<f64>) {
-        let (mut cost, mut sums) = ([0.0; 8], vec![[0.0; 8]; weights.len()]);
+        let mut cost = [0.0; 8];
+        let mut sums = vec![[0.0; 8]; weights.len()];
         with_simd!(|simd| for block in 0..data.shares.len() {
             self.measure(simd, weights, data, block, &mut cost);
             self.backward(simd, weights);
             for (unit, delta) in self.units.iter().zip(&self.deltas[self.width..]) {
                 add_products(simd, &mut sums[unit.weights], delta, &[1.0; ROWS]);
-                for (sum, input) in sums[unit.weights + 1..].iter_mut().zip(&self.values[unit.inputs..][..unit.fan_in])
-                {
+                let inputs = &self.values[unit.inputs..][..unit.fan_in];
+                for (sum, input) in sums[unit.weights + 1..].iter_mut().zip(inputs) {
                     add_products(simd, sum, delta, input);
                 }
             }
@@ -100,13 +108,15 @@ impl Network {
 
     /// JᵀPJ, where J holds the derivatives of each output of each row, and P their shares.
     pub(super) fn curvature(&mut self, weights: &[f64], data: &Blocks) -> Array2<f64> {
-        let (count, passes) = (weights.len(), data.shares.len() * self.outputs);
+        let count = weights.len();
+        let passes = data.shares.len() * self.outputs;
         let mut curvature = Array2::zeros((count, count));
         let mut jacobian = vec![[0.0; ROWS]; count * JACOBIAN_BLOCKS.min(passes)];
         for first in (0..passes).step_by(JACOBIAN_BLOCKS) {
             let held = JACOBIAN_BLOCKS.min(passes - first);
             with_simd!(|simd| for pass in 0..held {
-                let (block, output) = ((first + pass) / self.outputs, (first + pass) % self.outputs);
+                let block = (first + pass) / self.outputs;
+                let output = (first + pass) % self.outputs;
                 if output == 0 {
                     self.forward(simd, weights, &data.inputs[block * self.width..][..self.width]);
                 }
@@ -125,9 +135,9 @@ impl Network {
         &mut self,
         simd: S,
         weights: &[f64],
-        shares: &Column,
+        shares: &BlockColumn,
         output: usize,
-        out: &mut [Column],
+        out: &mut [BlockColumn],
         stride: usize,
     ) {
         let first = self.first_output();
@@ -150,7 +160,7 @@ impl Network {
     }
 
     #[inline(always)]
-    fn forward<S: Simd>(&mut self, simd: S, weights: &[f64], inputs: &[Column]) {
+    fn forward<S: Simd>(&mut self, simd: S, weights: &[f64], inputs: &[BlockColumn]) {
         self.values[..self.width].copy_from_slice(inputs);
         for (u, unit) in self.units.iter().enumerate() {
             let sums = self.sums(simd, weights, unit);
@@ -161,7 +171,7 @@ impl Network {
     }
 
     #[inline(always)]
-    fn sums<S: Simd>(&self, simd: S, weights: &[f64], unit: &Unit) -> Column {
+    fn sums<S: Simd>(&self, simd: S, weights: &[f64], unit: &Unit) -> BlockColumn {
         let mut sums = [weights[unit.weights]; ROWS];
         for (&weight, input) in weights[unit.weights + 1..].iter().zip(&self.values[unit.inputs..][..unit.fan_in]) {
             add_scaled(simd, &mut sums, weight, input);
@@ -194,9 +204,8 @@ impl Network {
             }
             self.deltas[self.width + u] = delta;
             if unit.inputs > 0 {
-                for (below, &weight) in
-                    self.deltas[unit.inputs..][..unit.fan_in].iter_mut().zip(&weights[unit.weights + 1..])
-                {
+                let deltas_below = &mut self.deltas[unit.inputs..][..unit.fan_in];
+                for (below, &weight) in deltas_below.iter_mut().zip(&weights[unit.weights + 1..]) {
                     add_scaled(simd, below, weight, &delta);
                 }
             }
@@ -205,7 +214,7 @@ impl Network {
 }
 
 #[inline(always)]
-fn product(a: &Column, b: &Column) -> Column {
+fn product(a: &BlockColumn, b: &BlockColumn) -> BlockColumn {
     let mut product = *a;
     for row in 0..ROWS {
         product[row] *= b[row];
@@ -232,7 +241,8 @@ mod tests {
             let data = Blocks::new(train.x(), train.labels(), &[0, 1, 2], &row_weights);
             let mut network = Network::new(&[3, 4, 2, 3]);
             let weights = network.random_weights(&mut Seed(1).rng());
-            let (gradient, curvature) = (network.gradient(&weights, &data).1, network.curvature(&weights, &data));
+            let gradient = network.gradient(&weights, &data).1;
+            let curvature = network.curvature(&weights, &data);
 
             let mut jacobian = Vec::new();
             for i in 0..weights.len() {

@@ -30,18 +30,10 @@ impl Position {
 
 /// What a trainer carries from one epoch to the next.
 pub(super) enum Descent {
-    Gd {
-        rate: f64,
-    },
-    Gdmv {
-        rate: f64,
-        velocity: Vec<f64>,
-    },
-    /// Each weight's step size, and the sign of its last slope.
-    Rprop(Vec<(f64, f64)>),
-    Lm {
-        damping: f64,
-    },
+    Gd { rate: f64 },
+    Gdmv { rate: f64, velocity: Vec<f64> },
+    Rprop(Vec<RpropState>),
+    Lm { damping: f64 },
 }
 
 impl Descent {
@@ -49,7 +41,7 @@ impl Descent {
         match trainer {
             Trainer::Gd => Self::Gd { rate },
             Trainer::Gdmv => Self::Gdmv { rate, velocity: vec![0.0; weights] },
-            Trainer::Rprop => Self::Rprop(vec![(0.07, 0.0); weights]),
+            Trainer::Rprop => Self::Rprop(vec![RpropState { size: 0.07, last_sign: 0.0 }; weights]),
             Trainer::Lm => Self::Lm { damping: 1e-3 },
         }
     }
@@ -68,11 +60,13 @@ impl Descent {
                     *rate *= 0.7;
                     return Some(from);
                 }
-                *rate *= if next.cost < from.cost { 1.05 } else { 1.0 };
+                if next.cost < from.cost {
+                    *rate *= 1.05;
+                }
                 Some(next)
             }
             Self::Rprop(steps) => {
-                let changes = steps.iter_mut().zip(&from.gradient).map(|(state, &slope)| rprop(state, slope));
+                let changes = steps.iter_mut().zip(&from.gradient).map(|(state, &slope)| state.change(slope));
                 Some(from.moved(changes, network, data))
             }
             Self::Lm { damping } => {
@@ -97,23 +91,34 @@ impl Descent {
     }
 }
 
-/// One weight's change.
-fn rprop((size, last_sign): &mut (f64, f64), slope: f64) -> f64 {
-    let sign = if slope == 0.0 { 0.0 } else { slope.signum() };
-    let agreement = sign * *last_sign;
-    if agreement < 0.0 {
-        (*size, *last_sign) = (*size * 0.5, 0.0);
-    } else {
-        (*size, *last_sign) = (if agreement > 0.0 { (*size * 1.2).min(50.0) } else { *size }, sign);
+/// What RPROP keeps for one weight.
+#[derive(Clone)]
+pub(super) struct RpropState {
+    size: f64,
+    last_sign: f64,
+}
+
+impl RpropState {
+    /// The weight's next change.
+    fn change(&mut self, slope: f64) -> f64 {
+        let sign = if slope == 0.0 { 0.0 } else { slope.signum() };
+        let agreement = sign * self.last_sign;
+        self.last_sign = sign;
+        if agreement < 0.0 {
+            self.size *= 0.5;
+            self.last_sign = 0.0;
+        } else if agreement > 0.0 {
+            self.size = (self.size * 1.2).min(50.0);
+        }
+        -self.last_sign * self.size
     }
-    -*last_sign * *size
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
     fn rprop_grows_its_step_until_the_slope_flips_and_then_rests_once() {
-        let mut state = (1.0, 0.0);
-        assert_eq!([3.0, 0.1, -2.0, -2.0].map(|slope| super::rprop(&mut state, slope)), [-1.0, -1.2, 0.0, 0.6]);
+        let mut state = super::RpropState { size: 1.0, last_sign: 0.0 };
+        assert_eq!([3.0, 0.1, -2.0, -2.0].map(|slope| state.change(slope)), [-1.0, -1.2, 0.0, 0.6]);
     }
 }

@@ -51,12 +51,10 @@ impl Kernel {
         }
         let [mut values] = compare::<S, 1, true>(simd, block, [query]);
         if self.kind == KernelKind::Poly {
+            let gamma = simd.splat_f32s(self.gamma as f32);
+            let coef0 = simd.splat_f32s(self.coef0 as f32);
             for vector in values.vectors_mut::<S>() {
-                let base = simd.mul_add_e_f32s(
-                    *vector,
-                    simd.splat_f32s(self.gamma as f32),
-                    simd.splat_f32s(self.coef0 as f32),
-                );
+                let base = simd.mul_add_e_f32s(*vector, gamma, coef0);
                 *vector = base;
                 for _ in 1..self.degree {
                     *vector = simd.mul_f32s(*vector, base);
@@ -113,7 +111,8 @@ impl Expansion {
         let mut partial = [simd.splat_f64s(0.0); QUERIES_PER_PASS];
         for (block, coefficients) in self.coefficients.as_chunks::<LANES>().0.iter().enumerate() {
             for (query, partial) in queries.iter().zip(&mut partial) {
-                let (values, mut terms) = (self.kernel.block(simd, self.points.block(block), query), *coefficients);
+                let values = self.kernel.block(simd, self.points.block(block), query);
+                let mut terms = *coefficients;
                 for (term, &value) in terms.iter_mut().zip(&values.0) {
                     *term *= f64::from(value);
                 }
@@ -122,6 +121,8 @@ impl Expansion {
                 }
             }
         }
-        sums.iter_mut().zip(partial).for_each(|(sum, partial)| *sum = simd.reduce_sum_f64s(partial));
+        for (sum, partial) in sums.iter_mut().zip(partial) {
+            *sum = simd.reduce_sum_f64s(partial);
+        }
     }
 }

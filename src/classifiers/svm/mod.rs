@@ -65,30 +65,37 @@ struct Solution {
     bias: f64,
 }
 
-/// The machine for one pair of classes. Its margin is positive for the second.
-struct Machine {
-    classes: [usize; 2],
+/// Two classes, by the sign of their margins.
+#[derive(Clone, Copy)]
+struct ClassPair {
+    negative: usize,
+    positive: usize,
+}
+
+/// The machine for one pair of classes.
+struct BinarySvm {
+    classes: ClassPair,
     support: Vec<usize>,
     expansion: Expansion,
     bias: f64,
 }
 
-struct Machines {
-    machines: Vec<Machine>,
+struct SvmModel {
+    machines: Vec<BinarySvm>,
     class_count: usize,
 }
 
 /// The positions, in order, of the support vectors of a default SVM.
 pub(crate) fn support_vectors(train: &Training, context: &mut Context) -> Result<Vec<usize>> {
-    let mut support: Vec<usize> =
-        Svm::default().machines(train, context)?.into_iter().flat_map(|m| m.support).collect();
+    let machines = Svm::default().machines(train, context)?;
+    let mut support: Vec<usize> = machines.into_iter().flat_map(|machine| machine.support).collect();
     support.sort_unstable();
     support.dedup();
     Ok(support)
 }
 
 impl Svm {
-    fn machines(&self, train: &Training, context: &mut Context) -> Result<Vec<Machine>> {
+    fn machines(&self, train: &Training, context: &mut Context) -> Result<Vec<BinarySvm>> {
         let gamma = self.gamma.0.unwrap_or_else(|| {
             let mean = train.x().mean().unwrap_or(0.0);
             let spread = train.x().fold(0.0, |sum, value| sum + (value - mean).powi(2)) / train.len() as f64;
@@ -96,14 +103,24 @@ impl Svm {
         });
         let kernel = Kernel { kind: self.kernel, gamma, degree: self.degree, coef0: self.coef0 };
         let classes = present_classes(train);
-        let pairs: Vec<[usize; 2]> =
-            classes.iter().flat_map(|&a| classes.iter().filter(move |&&b| a < b).map(move |&b| [a, b])).collect();
+        let mut pairs = Vec::new();
+        for (index, &negative) in classes.iter().enumerate() {
+            for &positive in &classes[index + 1..] {
+                pairs.push(ClassPair { negative, positive });
+            }
+        }
         members(pairs.len(), context, |pair, context| self.machine(train, kernel, pairs[pair], context))
     }
 
-    fn machine(&self, train: &Training, kernel: Kernel, classes: [usize; 2], context: &mut Context) -> Result<Machine> {
-        let rows = classes.map(|class| train.members(class)).concat();
-        let sign = |row: usize| if train.labels()[row] == classes[1] { 1.0 } else { -1.0 };
+    fn machine(
+        &self,
+        train: &Training,
+        kernel: Kernel,
+        classes: ClassPair,
+        context: &mut Context,
+    ) -> Result<BinarySvm> {
+        let rows = [train.members(classes.negative), train.members(classes.positive)].concat();
+        let sign = |row: usize| if train.labels()[row] == classes.positive { 1.0 } else { -1.0 };
         let weight = |row: usize| if self.uses_weights() { train.weight(row) } else { 1.0 };
         let bounds: Vec<f64> = rows.iter().map(|&row| sign(row) * self.c * weight(row)).collect();
         let points = kernel.points(train.gather(&rows).view());
@@ -111,15 +128,15 @@ impl Svm {
             Solver::Smo => smo::solve(kernel, &points, &bounds, self.tolerance, context)?,
             Solver::Smartcore => smartcore_solver::solve(kernel, &points, &bounds, self.tolerance, context)?,
         };
-        let support = rows.iter().zip(&coefficients).filter(|(_, a)| **a != 0.0).map(|(&row, _)| row).collect();
-        Ok(Machine { classes, support, expansion: Expansion::new(kernel, &points, &coefficients), bias })
+        let support = (0..rows.len()).filter(|&i| coefficients[i] != 0.0).map(|i| rows[i]).collect();
+        Ok(BinarySvm { classes, support, expansion: Expansion::new(kernel, &points, &coefficients), bias })
     }
 }
 
 impl Classifier for Svm {
     fn fit(&self, train: &Training, _: Option<&Validation>, context: &mut Context) -> Result<Box<dyn Model>> {
         let machines = self.machines(train, context)?;
-        Ok(Box::new(Machines { machines, class_count: train.class_count() }))
+        Ok(Box::new(SvmModel { machines, class_count: train.class_count() }))
     }
 
     fn uses_weights(&self) -> bool {
@@ -135,26 +152,31 @@ impl Classifier for Svm {
     }
 }
 
-impl Model for Machines {
+impl Model for SvmModel {
     fn scores(&self, x: ArrayView2<f64>) -> Result<Array2<f64>> {
         let mut margins = Array2::<f64>::zeros((x.nrows(), self.class_count));
         let mut votes = Array2::from_elem(margins.dim(), -1.0);
-        for Machine { classes, .. } in &self.machines {
-            classes.iter().for_each(|&class| votes.column_mut(class).fill(0.0));
+        for BinarySvm { classes, .. } in &self.machines {
+            votes.column_mut(classes.negative).fill(0.0);
+            votes.column_mut(classes.positive).fill(0.0);
         }
-        for Machine { classes: [first, second], expansion, bias, .. } in &self.machines {
+        for BinarySvm { classes, expansion, bias, .. } in &self.machines {
             let sums = expansion.at(x.nrows(), |row| expansion.points().localise(x.row(row)), &Deadline::default())?;
             for (row, margin) in sums.into_iter().map(|sum| sum + bias).enumerate() {
-                margins[[row, *first]] -= margin;
-                margins[[row, *second]] += margin;
-                votes[[row, if margin > 0.0 { *second } else { *first }]] += 1.0;
+                margins[[row, classes.negative]] -= margin;
+                margins[[row, classes.positive]] += margin;
+                let winner = if margin > 0.0 { classes.positive } else { classes.negative };
+                votes[[row, winner]] += 1.0;
             }
         }
         if !margins.iter().all(|margin| margin.is_finite()) {
             return Err(overflow());
         }
+        if self.class_count == 2 {
+            return Ok(margins);
+        }
         // As in scikit-learn, summed margins order the classes that tie on votes, and never outweigh a vote.
-        Ok(if self.class_count == 2 { margins } else { votes + margins.mapv(|sum| sum / (3.0 * (sum.abs() + 1.0))) })
+        Ok(votes + margins.mapv(|sum| sum / (3.0 * (sum.abs() + 1.0))))
     }
 }
 

@@ -16,10 +16,15 @@ pub(super) struct RowCache {
     points: Points,
     capacity: usize,
     slot_of: Vec<Option<u32>>,
-    /// Each slot's row, and whether it was used since the clock hand last passed.
-    slots: Vec<(usize, bool)>,
+    slots: Vec<Slot>,
     hand: usize,
     values: Vec<Lanes>,
+}
+
+struct Slot {
+    row: usize,
+    /// Whether it was used since the clock hand last passed.
+    is_recent: bool,
 }
 
 impl RowCache {
@@ -34,24 +39,27 @@ impl RowCache {
     /// The slot that holds `row`, computing it if need be. The slot `keep` is not reused for it.
     pub(super) fn fetch(&mut self, row: usize, keep: Option<usize>) -> usize {
         if let Some(slot) = self.slot_of[row] {
-            self.slots[slot as usize].1 = true;
+            self.slots[slot as usize].is_recent = true;
             return slot as usize;
         }
         let blocks = self.points.block_count();
         let slot = if self.slots.len() < self.capacity {
-            self.slots.push((row, false));
+            self.slots.push(Slot { row, is_recent: false });
             self.values.resize(self.values.len().max(self.slots.len() * blocks), Lanes::ZERO);
             self.slots.len() - 1
         } else {
             self.hand = (self.hand + 1) % self.capacity;
-            while std::mem::take(&mut self.slots[self.hand].1) || Some(self.hand) == keep {
+            while std::mem::take(&mut self.slots[self.hand].is_recent) || Some(self.hand) == keep {
                 self.hand = (self.hand + 1) % self.capacity;
             }
-            self.slot_of[std::mem::replace(&mut self.slots[self.hand].0, row)] = None;
+            let evicted = std::mem::replace(&mut self.slots[self.hand].row, row);
+            self.slot_of[evicted] = None;
             self.hand
         };
         self.slot_of[row] = Some(slot as u32);
-        let (kernel, points, query) = (self.kernel, &self.points, self.points.row(row));
+        let kernel = self.kernel;
+        let points = &self.points;
+        let query = self.points.row(row);
         let values = &mut self.values[slot * blocks..][..blocks];
         with_simd!(|simd| for (block, values) in values.iter_mut().enumerate() {
             *values = kernel.block(simd, points.block(block), &query);

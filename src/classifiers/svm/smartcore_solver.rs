@@ -28,14 +28,22 @@ const CALLS_PER_CHECK: u32 = 1 << 14;
 #[derive(Debug, Serialize, Deserialize)]
 struct ByRowNumber {
     #[serde(skip)]
-    lookup: Option<(Kernel, Vec<Vec<f32>>, Deadline)>,
+    lookup: Option<Lookup>,
     calls: Cell<u32>,
+}
+
+#[derive(Debug)]
+struct Lookup {
+    kernel: Kernel,
+    rows: Vec<Vec<f32>>,
+    deadline: Deadline,
 }
 
 #[typetag::serde]
 impl smartcore::svm::Kernel for ByRowNumber {
     fn apply(&self, a: &Vec<f64>, b: &Vec<f64>) -> Result<f64, Failed> {
-        let (kernel, rows, deadline) = self.lookup.as_ref().ok_or_else(|| Failed::fit("the kernel has no rows"))?;
+        let Lookup { kernel, rows, deadline } =
+            self.lookup.as_ref().ok_or_else(|| Failed::fit("the kernel has no rows"))?;
         if self.calls.replace((self.calls.get() + 1) % CALLS_PER_CHECK) == 0
             && let Err(error) = deadline.check()
         {
@@ -48,7 +56,7 @@ impl smartcore::svm::Kernel for ByRowNumber {
 
 /// The fields of a fitted `SVC`, which only serialising it reveals.
 #[derive(Deserialize)]
-struct Fitted {
+struct SvcFields {
     instances: Vec<[f64; 1]>,
     w: Vec<f64>,
     b: f64,
@@ -72,7 +80,8 @@ pub(super) fn solve(
         |cause: &dyn std::fmt::Display| Error::failed(format!("smartcore's SVM failed: {cause}; try solver smo"));
     let x = DenseMatrix::new(count, 1, (0..count).map(|row| row as f64).collect(), true).map_err(|e| failed(&e))?;
     let y: Vec<i32> = bounds.iter().map(|bound| bound.signum() as i32).collect();
-    let lookup = Some((kernel, (0..count).map(|row| points.row(row)).collect(), context.deadline().clone()));
+    let rows = (0..count).map(|row| points.row(row)).collect();
+    let lookup = Some(Lookup { kernel, rows, deadline: context.deadline().clone() });
     let parameters = SVCParameters::default()
         .with_c(bounds[0].abs())
         .with_tol(tolerance)
@@ -82,8 +91,10 @@ pub(super) fn solve(
         Ok(fitted) => fitted.map_err(|e| failed(&e))?,
         Err(payload) => return Err(*payload.downcast::<Error>().unwrap_or_else(|other| resume_unwind(other))),
     };
-    let fitted: Fitted = serde_json::to_value(&machine).and_then(serde_json::from_value).map_err(|e| failed(&e))?;
+    let fitted: SvcFields = serde_json::to_value(&machine).and_then(serde_json::from_value).map_err(|e| failed(&e))?;
     let mut coefficients = vec![0.0; count];
-    fitted.instances.iter().zip(fitted.w).for_each(|([row], coefficient)| coefficients[*row as usize] = coefficient);
+    for ([row], coefficient) in fitted.instances.iter().zip(fitted.w) {
+        coefficients[*row as usize] = coefficient;
+    }
     Ok(Solution { coefficients, bias: fitted.b })
 }

@@ -44,7 +44,7 @@ pub(super) fn solve(
     let most_steps = (100 * count).max(10_000_000);
     let mut steps_left = most_steps;
     loop {
-        let (highest, lowest) = dual.extremes();
+        let Extremes { highest, lowest } = dual.extremes();
         if !dual.gradients.iter().all(|gradient| gradient.is_finite()) {
             return Err(overflow());
         }
@@ -62,6 +62,13 @@ pub(super) fn solve(
         }
         dual.improve(tolerance, &mut steps_left, context.deadline())?;
     }
+}
+
+/// The highest gradient of a row that can rise, and the lowest of one that can fall.
+#[derive(Clone, Copy)]
+struct Extremes<T> {
+    highest: T,
+    lowest: T,
 }
 
 struct Dual<'a> {
@@ -82,50 +89,53 @@ impl Dual<'_> {
         self.coefficients[row] > self.bounds[row].min(0.0)
     }
 
-    /// The highest gradient of a row that can rise, and the lowest of one that can fall.
-    fn extremes(&self) -> (f64, f64) {
+    fn extremes(&self) -> Extremes<f64> {
         let rows = 0..self.bounds.len();
         let highest = rows.clone().filter(|&row| self.can_rise(row)).map(|row| self.gradients[row]);
         let lowest = rows.filter(|&row| self.can_fall(row)).map(|row| self.gradients[row]);
-        (highest.fold(f64::NEG_INFINITY, f64::max), lowest.fold(f64::INFINITY, f64::min))
+        Extremes { highest: highest.fold(f64::NEG_INFINITY, f64::max), lowest: lowest.fold(f64::INFINITY, f64::min) }
     }
 
     /// Optimises over a shrinking set of rows, then brings the other rows' gradients up to date.
     fn improve(&mut self, tolerance: f64, steps_left: &mut usize, deadline: &Deadline) -> Result<()> {
-        let (mut changes, old_gradients) = (self.coefficients.clone(), self.gradients.clone());
-        let (mut highest, mut lowest) = self.extremes();
-        let mut active = Active::new(self, self.promising(0..self.bounds.len(), highest, lowest), None);
+        let mut changes = self.coefficients.clone();
+        let old_gradients = self.gradients.clone();
+        let mut extremes = self.extremes();
+        let mut active = Active::new(self, self.promising(0..self.bounds.len(), extremes), None);
         loop {
             deadline.check()?;
             *steps_left = steps_left.saturating_sub(STEPS_PER_ROUND);
-            (highest, lowest) = active.round(self, highest.midpoint(lowest), tolerance);
-            if highest - lowest < tolerance || *steps_left == 0 || !(highest - lowest).is_finite() {
+            extremes = active.round(self, extremes.highest.midpoint(extremes.lowest), tolerance);
+            let gap = extremes.highest - extremes.lowest;
+            if gap < tolerance || *steps_left == 0 || !gap.is_finite() {
                 break;
             }
             // Shrinking empties the cache, so it has to be worth it.
-            let promising = self.promising(active.rows.iter().copied(), highest, lowest);
+            let promising = self.promising(active.rows.iter().copied(), extremes);
             if active.rows.len() > LANES && 3 * promising.len() < 2 * active.rows.len() {
                 active = Active::new(self, promising, Some(active.cache));
             }
         }
-        changes.iter_mut().zip(&self.coefficients).for_each(|(old, new)| *old = new - *old);
+        for (old, new) in changes.iter_mut().zip(&self.coefficients) {
+            *old = new - *old;
+        }
         let idle: Vec<usize> = (0..self.bounds.len()).filter(|row| active.rows.binary_search(row).is_err()).collect();
-        let shifts = Expansion::new(self.kernel, self.points, &changes).at(
-            idle.len(),
-            |i| self.points.row(idle[i]),
-            deadline,
-        )?;
-        idle.iter().zip(shifts).for_each(|(&row, shift)| self.gradients[row] = old_gradients[row] - shift);
+        let change = Expansion::new(self.kernel, self.points, &changes);
+        let shifts = change.at(idle.len(), |i| self.points.row(idle[i]), deadline)?;
+        for (&row, shift) in idle.iter().zip(shifts) {
+            self.gradients[row] = old_gradients[row] - shift;
+        }
         Ok(())
     }
 
     /// The rows that are part of some violating pair.
-    fn promising(&self, rows: impl Iterator<Item = usize>, highest: f64, lowest: f64) -> Vec<usize> {
-        let gradient = |row: usize| self.gradients[row];
-        rows.filter(|&row| {
-            (self.can_rise(row) & (gradient(row) >= lowest)) | (self.can_fall(row) & (gradient(row) <= highest))
-        })
-        .collect()
+    fn promising(&self, rows: impl Iterator<Item = usize>, extremes: Extremes<f64>) -> Vec<usize> {
+        let violates = |&row: &usize| {
+            let should_rise = self.can_rise(row) & (self.gradients[row] >= extremes.lowest);
+            let should_fall = self.can_fall(row) & (self.gradients[row] <= extremes.highest);
+            should_rise | should_fall
+        };
+        rows.filter(violates).collect()
     }
 }
 
@@ -165,19 +175,22 @@ impl Active {
     ///
     /// The gradients that matter converge on the bias. Steps work relative to an estimate of it, since single
     /// precision is finest near 0.
-    fn round(&mut self, dual: &mut Dual, bias: f64, tolerance: f64) -> (f64, f64) {
+    fn round(&mut self, dual: &mut Dual, bias: f64, tolerance: f64) -> Extremes<f64> {
         self.gradients = lanes_of(self.rows.iter().map(|&row| (dual.gradients[row] - bias) as f32), 0.0);
-        let (highest, lowest) = with_simd!(|simd| self.steps(simd, dual, tolerance));
+        let Extremes { highest, lowest } = with_simd!(|simd| self.steps(simd, dual, tolerance));
         let values = self.gradients.iter().flat_map(|lanes| &lanes.0);
-        self.rows.iter().zip(values).for_each(|(&row, &value)| dual.gradients[row] = f64::from(value) + bias);
-        (f64::from(highest) + bias, f64::from(lowest) + bias)
+        for (&row, &value) in self.rows.iter().zip(values) {
+            dual.gradients[row] = f64::from(value) + bias;
+        }
+        Extremes { highest: f64::from(highest) + bias, lowest: f64::from(lowest) + bias }
     }
 
     #[inline(always)]
-    fn steps<S: Simd>(&mut self, simd: S, dual: &mut Dual, tolerance: f64) -> (f32, f32) {
+    fn steps<S: Simd>(&mut self, simd: S, dual: &mut Dual, tolerance: f64) -> Extremes<f32> {
         let slot = self.cache.fetch(0, None);
-        let (mut i, mut highest, mut lowest) = self.update(simd, [slot, slot], 0.0);
+        let (mut i, mut extremes) = self.update(simd, slot, slot, 0.0);
         for _ in 0..STEPS_PER_ROUND {
+            let Extremes { highest, lowest } = extremes;
             // A little inside the tolerance, so that rounding cannot undo the verdict.
             if f64::from(highest) - f64::from(lowest) < 0.99 * tolerance || !(highest - lowest).is_finite() {
                 break;
@@ -185,31 +198,45 @@ impl Active {
             let slot_i = self.cache.fetch(i, None);
             let j = self.partner(simd, i, slot_i);
             let slot_j = self.cache.fetch(j, Some(slot_i));
-            let (row_i, row_j) = (self.rows[i], self.rows[j]);
+            let row_i = self.rows[i];
+            let row_j = self.rows[j];
             let curvature = at(&self.diagonal, i) + at(&self.diagonal, j) - 2.0 * at(self.cache.row(slot_i), j);
-            let (ceiling, floor) = (dual.bounds[row_i].max(0.0), dual.bounds[row_j].min(0.0));
-            let (room_i, room_j) = (ceiling - dual.coefficients[row_i], dual.coefficients[row_j] - floor);
-            let step =
-                (f64::from(highest - at(&self.gradients, j)) / f64::from(curvature.max(FLAT))).min(room_i).min(room_j);
+            let ceiling = dual.bounds[row_i].max(0.0);
+            let floor = dual.bounds[row_j].min(0.0);
+            let room_i = ceiling - dual.coefficients[row_i];
+            let room_j = dual.coefficients[row_j] - floor;
+            let unclipped = f64::from(highest - at(&self.gradients, j)) / f64::from(curvature.max(FLAT));
+            let step = unclipped.min(room_i).min(room_j);
             dual.coefficients[row_i] = if step == room_i { ceiling } else { dual.coefficients[row_i] + step };
             dual.coefficients[row_j] = if step == room_j { floor } else { dual.coefficients[row_j] - step };
             for (moved, row) in [(i, row_i), (j, row_j)] {
                 self.no_rise[moved / LANES].0[moved % LANES] = barrier(dual.can_rise(row));
                 self.no_fall[moved / LANES].0[moved % LANES] = barrier(dual.can_fall(row));
             }
-            (i, highest, lowest) = self.update(simd, [slot_i, slot_j], step as f32);
+            (i, extremes) = self.update(simd, slot_i, slot_j, step as f32);
         }
-        (highest, lowest)
+        extremes
     }
 
-    /// Updates the gradients for a step. Gives the best row to raise, its gradient, and the lowest that can fall.
+    /// Updates the gradients for a step. Gives the best row to raise next, and the new extremes.
     #[inline(always)]
-    fn update<S: Simd>(&mut self, simd: S, slots: [usize; 2], step: f32) -> (usize, f32, f32) {
-        let (raised, lowered, step) = (self.cache.row(slots[0]), self.cache.row(slots[1]), simd.splat_f32s(step));
-        let (mut best, mut lowest) = (Largest::new(), Lanes([f32::INFINITY; LANES]));
+    fn update<S: Simd>(
+        &mut self,
+        simd: S,
+        raised_slot: usize,
+        lowered_slot: usize,
+        step: f32,
+    ) -> (usize, Extremes<f32>) {
+        let raised = self.cache.row(raised_slot);
+        let lowered = self.cache.row(lowered_slot);
+        let step = simd.splat_f32s(step);
+        let mut best = Largest::new();
+        let mut lowest = Lanes([f32::INFINITY; LANES]);
         for (block, gradients) in self.gradients.iter_mut().enumerate() {
-            let (raised, lowered) = (raised[block].vectors::<S>(), lowered[block].vectors::<S>());
-            let (no_rise, no_fall) = (self.no_rise[block].vectors::<S>(), self.no_fall[block].vectors::<S>());
+            let raised = raised[block].vectors::<S>();
+            let lowered = lowered[block].vectors::<S>();
+            let no_rise = self.no_rise[block].vectors::<S>();
+            let no_fall = self.no_fall[block].vectors::<S>();
             for v in 0..LANES / S::F32_LANES {
                 let gradient =
                     simd.mul_add_e_f32s(step, simd.sub_f32s(lowered[v], raised[v]), gradients.vectors::<S>()[v]);
@@ -220,27 +247,26 @@ impl Active {
             }
         }
         let (row, highest) = best.winner(simd);
-        (row, highest, lowest.min(simd))
+        (row, Extremes { highest, lowest: lowest.min(simd) })
     }
 
     /// The row to lower that gains most along with raising `i`.
     #[inline(always)]
     fn partner<S: Simd>(&self, simd: S, i: usize, slot: usize) -> usize {
-        let (highest, own) = (simd.splat_f32s(at(&self.gradients, i)), simd.splat_f32s(at(&self.diagonal, i)));
+        let highest = simd.splat_f32s(at(&self.gradients, i));
+        let own = simd.splat_f32s(at(&self.diagonal, i));
         let mut best = Largest::new();
         for (block, kernel) in self.cache.row(slot).iter().enumerate() {
-            let (gradients, no_fall) = (self.gradients[block].vectors::<S>(), self.no_fall[block].vectors::<S>());
-            let (diagonal, kernel) = (self.diagonal[block].vectors::<S>(), kernel.vectors::<S>());
+            let gradients = self.gradients[block].vectors::<S>();
+            let no_fall = self.no_fall[block].vectors::<S>();
+            let diagonal = self.diagonal[block].vectors::<S>();
+            let kernel = kernel.vectors::<S>();
             for v in 0..LANES / S::F32_LANES {
                 let gap = simd.sub_f32s(highest, simd.add_f32s(gradients[v], no_fall[v]));
                 let curvature = simd.mul_add_e_f32s(simd.splat_f32s(-2.0), kernel[v], simd.add_f32s(own, diagonal[v]));
                 let signed_square = simd.mul_f32s(gap, simd.abs_f32s(gap));
-                best.offer(
-                    simd,
-                    block,
-                    v,
-                    simd.div_f32s(signed_square, simd.max_f32s(curvature, simd.splat_f32s(FLAT))),
-                );
+                let gain = simd.div_f32s(signed_square, simd.max_f32s(curvature, simd.splat_f32s(FLAT)));
+                best.offer(simd, block, v, gain);
             }
         }
         best.winner(simd).0
@@ -261,7 +287,8 @@ impl Largest {
 
     #[inline(always)]
     fn offer<S: Simd>(&mut self, simd: S, block: usize, v: usize, values: S::f32s) {
-        let (best, blocks) = (&mut self.values.vectors_mut::<S>()[v], &mut self.blocks.vectors_mut::<S>()[v]);
+        let best = &mut self.values.vectors_mut::<S>()[v];
+        let blocks = &mut self.blocks.vectors_mut::<S>()[v];
         let block = simd.splat_f32s(f32::from_bits(block as u32));
         *blocks = simd.select_f32s(simd.less_than_f32s(*best, values), block, *blocks);
         *best = simd.max_f32s(values, *best);

@@ -2,19 +2,19 @@
 
 use rayon::prelude::*;
 
-use super::Growth;
+use super::TreeParams;
 use crate::preprocess::Training;
 
 /// A row and its value of one feature, in single precision as in scikit-learn. Entries sort by value.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Entry(u64);
+pub(super) struct RowValue(u64);
 
 /// A value as trees see it. Adding 0 makes −0 equal to 0 bit for bit.
 pub(super) fn rounded(value: f64) -> f32 {
     (value as f32).clamp(f32::MIN, f32::MAX) + 0.0
 }
 
-impl Entry {
+impl RowValue {
     const SIGN: u32 = 1 << 31;
 
     pub(super) fn new(value: f64, row: usize) -> Self {
@@ -41,17 +41,17 @@ impl Entry {
 }
 
 /// One feature's values.
-pub(super) enum Column {
+pub(super) enum FeatureColumn {
     /// In order of value. A tree keeps each node's rows in that order.
-    Sorted(Vec<Entry>),
+    Sorted(Vec<RowValue>),
     /// In order of row. A tree sorts a node's rows when it tries the feature.
-    Unsorted(Vec<Entry>),
+    Unsorted(Vec<RowValue>),
     /// At most two values, as in a one-hot column, so there is one cut and nothing to sort.
     Binary { is_rare: Vec<bool>, rare_is_low: bool, threshold: f64 },
 }
 
-impl Column {
-    fn new(mut entries: Vec<Entry>, sorted: bool, scratch: &mut Vec<Entry>) -> Self {
+impl FeatureColumn {
+    fn new(mut entries: Vec<RowValue>, sorted: bool, scratch: &mut Vec<RowValue>) -> Self {
         let first = entries[0];
         let other = entries.iter().copied().find(|entry| entry.key() != first.key()).unwrap_or(first);
         if entries.iter().all(|entry| (entry.key() == first.key()) | (entry.key() == other.key())) {
@@ -73,7 +73,7 @@ impl Column {
 
 /// Some training rows, numbered from 0, by feature.
 pub(crate) struct Columns {
-    pub(super) features: Vec<Column>,
+    pub(super) features: Vec<FeatureColumn>,
     pub(super) labels: Vec<u32>,
     pub(super) class_count: usize,
 }
@@ -83,40 +83,50 @@ impl Columns {
     const SORTING_COST: usize = 10;
 
     /// All the rows.
-    pub(crate) fn whole(train: &Training, growth: &Growth) -> Self {
+    pub(crate) fn whole(train: &Training, growth: &TreeParams) -> Self {
         Self::new(train, &(0..train.len()).collect::<Vec<_>>(), growth)
     }
 
     /// The rows at `positions`, of which there is at least one, for trees that grow as `growth` says.
-    pub(crate) fn new(train: &Training, positions: &[usize], growth: &Growth) -> Self {
+    pub(crate) fn new(train: &Training, positions: &[usize], growth: &TreeParams) -> Self {
         let sorted = train.width() <= Self::SORTING_COST * growth.max_features.of(train.width());
-        let mut lists: Vec<Vec<Entry>> = (0..train.width()).map(|_| Vec::with_capacity(positions.len())).collect();
+        let mut lists: Vec<Vec<RowValue>> = (0..train.width()).map(|_| Vec::with_capacity(positions.len())).collect();
         for (row, &position) in positions.iter().enumerate() {
-            lists.iter_mut().zip(train.row(position)).for_each(|(list, &value)| list.push(Entry::new(value, row)));
+            for (list, &value) in lists.iter_mut().zip(train.row(position)) {
+                list.push(RowValue::new(value, row));
+            }
         }
-        let features =
-            lists.into_par_iter().map_init(Vec::new, |scratch, list| Column::new(list, sorted, scratch)).collect();
+        let features = lists
+            .into_par_iter()
+            .map_init(Vec::new, |scratch, list| FeatureColumn::new(list, sorted, scratch))
+            .collect();
         let labels = positions.iter().map(|&position| train.labels()[position] as u32).collect();
         Self { features, labels, class_count: train.class_count() }
     }
 }
 
 /// Sorts entries that are in order of row: by radix if there are many, skipping bytes that all share.
-pub(super) fn sort(entries: &mut Vec<Entry>, scratch: &mut Vec<Entry>) {
+pub(super) fn sort(entries: &mut Vec<RowValue>, scratch: &mut Vec<RowValue>) {
     if entries.len() < 128 {
         return entries.sort_unstable();
     }
     let mut counts = [[0u32; 256]; 4];
     for entry in entries.iter() {
-        counts.iter_mut().zip(entry.key().to_le_bytes()).for_each(|(counts, byte)| counts[usize::from(byte)] += 1);
+        for (counts, byte) in counts.iter_mut().zip(entry.key().to_le_bytes()) {
+            counts[usize::from(byte)] += 1;
+        }
     }
-    scratch.resize(entries.len(), Entry::default());
+    scratch.resize(entries.len(), RowValue::default());
     for (byte, places) in counts.iter_mut().enumerate() {
-        let digit = |entry: Entry| usize::from((entry.key() >> (8 * byte)) as u8);
+        let digit = |entry: RowValue| usize::from((entry.key() >> (8 * byte)) as u8);
         if places[digit(entries[0])] as usize == entries.len() {
             continue;
         }
-        places.iter_mut().fold(0, |start, place| start + std::mem::replace(place, start));
+        // Each digit's count becomes the place where its entries start.
+        let mut start = 0;
+        for place in places.iter_mut() {
+            start += std::mem::replace(place, start);
+        }
         for &entry in entries.iter() {
             scratch[places[digit(entry)] as usize] = entry;
             places[digit(entry)] += 1;

@@ -5,7 +5,7 @@ use smartcore::{
     tree::decision_tree_regressor::{DecisionTreeRegressor, DecisionTreeRegressorParameters},
 };
 
-use super::columns::Entry;
+use super::columns::RowValue;
 use crate::{Error, Result};
 
 /// A place in a sorted list, with the weight before it: of all rows, and of one class's.
@@ -48,7 +48,8 @@ impl Side {
     fn empty(&mut self, class_count: usize) {
         self.class_weights.clear();
         self.class_weights.resize(class_count, 0.0);
-        (self.weight, self.squares) = (0.0, 0.0);
+        self.weight = 0.0;
+        self.squares = 0.0;
     }
 
     fn add(&mut self, class: u32, weight: f64) {
@@ -78,7 +79,7 @@ impl<'a> Cutter<'a> {
     }
 
     /// The best cut of sorted `entries`, whose classes weigh `totals`.
-    pub(super) fn best(&mut self, entries: &[Entry], totals: &[f64]) -> Result<Option<Cut>> {
+    pub(super) fn best(&mut self, entries: &[RowValue], totals: &[f64]) -> Result<Option<Cut>> {
         let mut classes = (0..totals.len()).filter(|&class| totals[class] > 0.0);
         if let (Some(class), Some(_), None) = (classes.next(), classes.next(), classes.next()) {
             return best_among(self.boundaries(entries, class as u32));
@@ -88,7 +89,7 @@ impl<'a> Cutter<'a> {
 
     /// Tries every allowed cut. Each side is summed from its own end, since taking it from the totals would lose the
     /// light rows that boosting leaves.
-    fn best_of_many(&mut self, entries: &[Entry], class_count: usize) -> Option<Cut> {
+    fn best_of_many(&mut self, entries: &[RowValue], class_count: usize) -> Option<Cut> {
         self.right_purities.resize(entries.len(), 0.0);
         self.side.empty(class_count);
         for (position, entry) in entries.iter().enumerate().rev() {
@@ -111,30 +112,38 @@ impl<'a> Cutter<'a> {
     }
 
     /// Adds `entries` to the class weights of one side, and gives the purity of that cut.
-    pub(super) fn purity_with(&self, entries: &[Entry], side: &mut [f64], totals: &[f64]) -> f64 {
-        entries.iter().for_each(|entry| side[self.labels[entry.row()] as usize] += self.weights[entry.row()]);
+    pub(super) fn purity_with(&self, entries: &[RowValue], side: &mut [f64], totals: &[f64]) -> f64 {
+        for entry in entries {
+            side[self.labels[entry.row()] as usize] += self.weights[entry.row()];
+        }
         purity(side.iter().copied()) + purity(totals.iter().zip(&*side).map(|(all, side)| all - side))
     }
 
     /// Both ends, and the allowed cuts between that could be best. None inside a run of one class can be (Fayyad and
     /// Irani 1992), unless it is the first or last that `min_leaf` allows.
-    fn boundaries(&mut self, entries: &[Entry], class: u32) -> &[Place] {
-        let (first, last) = (self.min_leaf, entries.len().saturating_sub(self.min_leaf));
-        let (mut place, mut count) = (Place::default(), 1);
-        let (mut was_member, mut tied_before, mut tied) = (false, false, false);
+    fn boundaries(&mut self, entries: &[RowValue], class: u32) -> &[Place] {
+        let first = self.min_leaf;
+        let last = entries.len().saturating_sub(self.min_leaf);
+        let mut place = Place::default();
+        let mut count = 1;
+        let mut was_member = false;
+        let mut tied_before = false;
+        let mut tied = false;
         for (position, entry) in entries.iter().enumerate() {
             let is_member = self.labels[entry.row()] == class;
             let tied_after = entries.get(position + 1).is_some_and(|next| next.key() == entry.key());
             let at_limit = (first > 1) & ((position == first) | (position == last));
             let allowed = !tied & (position >= first) & (position <= last);
+            let could_be_best = (is_member != was_member) | tied_before | tied_after | at_limit;
             // Written without branches, which would be unpredictable.
             self.places[count] = Place { position, ..place };
-            count = count
-                .wrapping_add(usize::from(allowed & ((is_member != was_member) | tied_before | tied_after | at_limit)));
+            count = count.wrapping_add(usize::from(allowed & could_be_best));
             let weight = if self.unweighted { 1.0 } else { self.weights[entry.row()] };
             place.weight += weight;
             place.class_weight += f64::from_bits(weight.to_bits() & u64::from(is_member).wrapping_neg());
-            (was_member, tied_before, tied) = (is_member, tied, tied_after);
+            was_member = is_member;
+            tied_before = tied;
+            tied = tied_after;
         }
         self.places[count] = place;
         &self.places[..=count]
@@ -150,14 +159,19 @@ fn best_among(places: &[Place]) -> Result<Option<Cut>> {
     };
     let all = places[places.len() - 1];
     let side = |weight: f64, of_class: f64| purity([of_class, weight - of_class].into_iter());
-    let purity =
-        side(cut.weight, cut.class_weight) + side(all.weight - cut.weight, all.class_weight - cut.class_weight);
-    Ok(Some(Cut { position: cut.position, purity }))
+    let left = side(cut.weight, cut.class_weight);
+    let right = side(all.weight - cut.weight, all.class_weight - cut.class_weight);
+    Ok(Some(Cut { position: cut.position, purity: left + right }))
 }
 
 /// A side's weight times one minus its Gini impurity.
 fn purity(class_weights: impl Iterator<Item = f64>) -> f64 {
-    let (sum, squares) = class_weights.fold((0.0, 0.0), |(sum, squares), w| (sum + w, squares + w * w));
+    let mut sum = 0.0;
+    let mut squares = 0.0;
+    for weight in class_weights {
+        sum += weight;
+        squares += weight * weight;
+    }
     if sum > 0.0 { squares / sum } else { 0.0 }
 }
 
@@ -191,21 +205,23 @@ mod tests {
     fn the_cut_has_the_least_gini_impurity_with_any_number_of_classes() {
         let mut rng = Seed(1).rng();
         for classes in [2, 3, 4, 7].repeat(500) {
-            let (count, levels, min_leaf) = (rng.gen_range(8..40), rng.gen_range(2..60), rng.gen_range(1..5));
+            let count = rng.gen_range(8..40);
+            let levels = rng.gen_range(2..60);
+            let min_leaf = rng.gen_range(1..5);
             let mut labels: Vec<u32> = (0..count).map(|_| rng.gen_range(0..classes)).collect();
             labels[..2].copy_from_slice(&[0, 1]);
             let weights: Vec<f64> = (0..count).map(|_| rng.gen_range(0.1..3.0)).collect();
-            let mut entries: Vec<Entry> =
-                (0..count).map(|row| Entry::new(f64::from(rng.gen_range(-2..levels)), row)).collect();
+            let mut entries: Vec<RowValue> =
+                (0..count).map(|row| RowValue::new(f64::from(rng.gen_range(-2..levels)), row)).collect();
             entries.sort();
-            let class_weights = |entries: &[Entry]| {
+            let class_weights = |entries: &[RowValue]| {
                 let mut sums = vec![0.0; classes as usize];
                 for entry in entries {
                     sums[labels[entry.row()] as usize] += weights[entry.row()];
                 }
                 sums
             };
-            let gini = |entries: &[Entry]| {
+            let gini = |entries: &[RowValue]| {
                 let sums = class_weights(entries);
                 let total: f64 = sums.iter().sum();
                 sums.iter().map(|sum| sum * (1.0 - sum / total)).sum::<f64>()

@@ -18,6 +18,13 @@ enum Node {
 
 const UNFINISHED: Node = Node::Leaf { start: 0, weight: 0.0 };
 
+/// A subtree that has been pruned.
+#[derive(Clone, Default)]
+struct Subtree {
+    class_weights: Vec<f64>,
+    cost: f64,
+}
+
 /// A tree whose leaves hold class probabilities.
 #[derive(Debug, Clone)]
 pub(crate) struct FittedTree {
@@ -47,23 +54,28 @@ impl FittedTree {
 
     /// From the leaves up, turns each split into a leaf if that costs no more. `cost` takes a leaf's class weights.
     pub(super) fn prune(&mut self, cost: impl Fn(&[f64]) -> f64) {
-        let mut subtrees: Vec<(Vec<f64>, f64)> = vec![(Vec::new(), 0.0); self.nodes.len()];
+        let mut subtrees = vec![Subtree::default(); self.nodes.len()];
         // Children are numbered after their parent.
         for node in (0..self.nodes.len()).rev() {
-            let (class_weights, split_cost): (Vec<f64>, _) = match self.nodes[node] {
+            subtrees[node] = match self.nodes[node] {
                 Node::Leaf { start, weight } => {
-                    (self.shares[start..][..self.class_count].iter().map(|share| share * weight).collect(), None)
+                    let shares = &self.shares[start..][..self.class_count];
+                    let class_weights: Vec<f64> = shares.iter().map(|share| share * weight).collect();
+                    Subtree { cost: cost(&class_weights), class_weights }
                 }
-                Node::Split { left, .. } => {
-                    let [left, right] = [left, left + 1].map(|child| std::mem::take(&mut subtrees[child as usize]));
-                    (left.0.iter().zip(right.0).map(|(a, b)| a + b).collect(), Some(left.1 + right.1))
+                Node::Split { left: child, .. } => {
+                    let left = std::mem::take(&mut subtrees[child as usize]);
+                    let right = std::mem::take(&mut subtrees[child as usize + 1]);
+                    let class_weights: Vec<f64> =
+                        left.class_weights.iter().zip(right.class_weights).map(|(a, b)| a + b).collect();
+                    let split_cost = left.cost + right.cost;
+                    let leaf_cost = cost(&class_weights);
+                    if leaf_cost <= split_cost {
+                        self.make_leaf(node, &class_weights);
+                    }
+                    Subtree { class_weights, cost: split_cost.min(leaf_cost) }
                 }
             };
-            let leaf_cost = cost(&class_weights);
-            if split_cost.is_some_and(|split_cost| leaf_cost <= split_cost) {
-                self.make_leaf(node, &class_weights);
-            }
-            subtrees[node] = (class_weights, split_cost.map_or(leaf_cost, |split_cost| split_cost.min(leaf_cost)));
         }
     }
 

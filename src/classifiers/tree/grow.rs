@@ -5,8 +5,8 @@ use std::ops::Range;
 use rand::Rng;
 
 use super::{
-    Columns, FittedTree, Growth,
-    columns::{Column, Entry, sort},
+    Columns, FittedTree, TreeParams,
+    columns::{FeatureColumn, RowValue, sort},
     cut::Cutter,
 };
 use crate::{Result, method::Context};
@@ -15,7 +15,7 @@ use crate::{Result, method::Context};
 const LARGE_NODE: usize = 10_000;
 
 /// A node that is yet to become a split or a leaf.
-struct Pending {
+struct OpenNode {
     node: usize,
     /// Its stretch of each list.
     span: Range<usize>,
@@ -37,7 +37,7 @@ impl Split {
     }
 }
 
-impl Pending {
+impl OpenNode {
     fn class_count(&self) -> usize {
         self.class_weights.iter().filter(|&&weight| weight > 0.0).count()
     }
@@ -51,42 +51,44 @@ enum Trial {
 }
 
 struct Grower<'a> {
-    growth: &'a Growth,
+    growth: &'a TreeParams,
     columns: &'a Columns,
     weights: &'a [f64],
     /// The rows, with each node's together.
-    rows: Vec<Entry>,
+    rows: Vec<RowValue>,
     /// The same for each sorted feature, in order of value within a node. Other features' lists are empty.
-    lists: Vec<Vec<Entry>>,
+    lists: Vec<Vec<RowValue>>,
     features: Vec<usize>,
     cutter: Cutter<'a>,
     goes_left: Vec<bool>,
-    gathered: Vec<Entry>,
-    scratch: Vec<Entry>,
+    gathered: Vec<RowValue>,
+    scratch: Vec<RowValue>,
 }
 
-impl Growth {
+impl TreeParams {
     /// A tree on `columns`, with a weight for each of their rows. Rows of weight 0 are left out.
     pub(crate) fn grow(&self, columns: &Columns, weights: &[f64], context: &mut Context) -> Result<FittedTree> {
         let mut grower = Grower::new(self, columns, weights);
         let mut class_weights = vec![0.0; columns.class_count];
-        columns.labels.iter().zip(weights).for_each(|(&label, weight)| class_weights[label as usize] += weight);
-        let mut stack = vec![Pending { node: 0, span: 0..grower.rows.len(), depth: 0, class_weights }];
+        for (&label, weight) in columns.labels.iter().zip(weights) {
+            class_weights[label as usize] += weight;
+        }
+        let mut stack = vec![OpenNode { node: 0, span: 0..grower.rows.len(), depth: 0, class_weights }];
         let mut tree = FittedTree::new(columns.class_count);
-        while let Some(pending) = stack.pop() {
-            if self.may_split(&pending)
-                && let Some(split) = grower.best_split(&pending, context)?
+        while let Some(open) = stack.pop() {
+            if self.may_split(&open)
+                && let Some(split) = grower.best_split(&open, context)?
             {
-                let left = tree.make_split(pending.node, split.feature, split.threshold);
-                stack.extend(grower.divide(pending, &split, left));
+                let left = tree.make_split(open.node, split.feature, split.threshold);
+                stack.extend(grower.divide(open, &split, left));
             } else {
-                tree.make_leaf(pending.node, &pending.class_weights);
+                tree.make_leaf(open.node, &open.class_weights);
             }
         }
         Ok(tree)
     }
 
-    fn may_split(&self, node: &Pending) -> bool {
+    fn may_split(&self, node: &OpenNode) -> bool {
         self.max_depth.is_none_or(|most| node.depth < most)
             && node.span.len() >= self.min_samples_split.max(2 * self.min_samples_leaf)
             && node.class_count() > 1
@@ -94,18 +96,20 @@ impl Growth {
 }
 
 impl<'a> Grower<'a> {
-    fn new(growth: &'a Growth, columns: &'a Columns, weights: &'a [f64]) -> Self {
-        let weighing = |entries: &[Entry]| {
+    fn new(growth: &'a TreeParams, columns: &'a Columns, weights: &'a [f64]) -> Self {
+        let weighing = |entries: &[RowValue]| {
             let mut kept = Vec::new();
             filter(entries, &mut kept, |row| weights[row] > 0.0);
             kept
         };
-        let list = |column: &Column| if let Column::Sorted(entries) = column { weighing(entries) } else { Vec::new() };
+        let list = |column: &FeatureColumn| {
+            if let FeatureColumn::Sorted(entries) = column { weighing(entries) } else { Vec::new() }
+        };
         Self {
             growth,
             columns,
             weights,
-            rows: weighing(&(0..weights.len()).map(|row| Entry::new(0.0, row)).collect::<Vec<_>>()),
+            rows: weighing(&(0..weights.len()).map(|row| RowValue::new(0.0, row)).collect::<Vec<_>>()),
             lists: columns.features.iter().map(list).collect(),
             features: (0..columns.features.len()).collect(),
             cutter: Cutter::new(&columns.labels, weights, growth.min_samples_leaf),
@@ -116,9 +120,10 @@ impl<'a> Grower<'a> {
     }
 
     /// Tries `max_features` features in random order, and as in scikit-learn goes on while all so far were constant.
-    fn best_split(&mut self, node: &Pending, context: &mut Context) -> Result<Option<Split>> {
+    fn best_split(&mut self, node: &OpenNode, context: &mut Context) -> Result<Option<Split>> {
         let tries = self.growth.max_features.of(self.features.len());
-        let (mut best, mut any_varied) = (None::<Split>, false);
+        let mut best = None::<Split>;
+        let mut any_varied = false;
         for tried in 0..self.features.len() {
             if tried >= tries && any_varied {
                 break;
@@ -138,17 +143,17 @@ impl<'a> Grower<'a> {
         Ok(best)
     }
 
-    fn try_feature(&mut self, feature: usize, node: &Pending) -> Result<Trial> {
+    fn try_feature(&mut self, feature: usize, node: &OpenNode) -> Result<Trial> {
         let rows = &self.rows[node.span.clone()];
         let entries = match &self.columns.features[feature] {
-            Column::Sorted(_) => &self.lists[feature][node.span.clone()],
-            Column::Unsorted(entries) => {
+            FeatureColumn::Sorted(_) => &self.lists[feature][node.span.clone()],
+            FeatureColumn::Unsorted(entries) => {
                 self.gathered.clear();
                 self.gathered.extend(rows.iter().map(|entry| entries[entry.row()]));
                 sort(&mut self.gathered, &mut self.scratch);
                 &self.gathered
             }
-            Column::Binary { is_rare, threshold, .. } => {
+            FeatureColumn::Binary { is_rare, threshold, .. } => {
                 filter(rows, &mut self.gathered, |row| is_rare[row]);
                 return Ok(match self.gathered.len().min(rows.len() - self.gathered.len()) {
                     0 => Trial::Constant,
@@ -164,23 +169,26 @@ impl<'a> Grower<'a> {
         if is_constant(entries) {
             return Ok(Trial::Constant);
         }
-        Ok(self.cutter.best(entries, &node.class_weights)?.map_or(Trial::NoCutAllowed, |cut| {
-            let threshold = entries[cut.position - 1].halfway_to(entries[cut.position]);
-            Trial::Split(Split { feature, threshold, purity: cut.purity })
-        }))
+        let Some(cut) = self.cutter.best(entries, &node.class_weights)? else {
+            return Ok(Trial::NoCutAllowed);
+        };
+        let threshold = entries[cut.position - 1].halfway_to(entries[cut.position]);
+        Ok(Trial::Split(Split { feature, threshold, purity: cut.purity }))
     }
 
     /// The two children of a node, which the tree numbers from `left_node`.
-    fn divide(&mut self, Pending { span, depth, .. }: Pending, split: &Split, left_node: usize) -> [Pending; 2] {
+    fn divide(&mut self, OpenNode { span, depth, .. }: OpenNode, split: &Split, left_node: usize) -> [OpenNode; 2] {
         let column = &self.columns.features[split.feature];
-        let list = if let Column::Sorted(_) = column { &self.lists[split.feature] } else { &self.rows };
-        let (mut sides, mut middle) = ([(); 2].map(|()| vec![0.0; self.columns.class_count]), span.start);
+        let list = if let FeatureColumn::Sorted(_) = column { &self.lists[split.feature] } else { &self.rows };
+        // Indexed by side, since a branch on it would be unpredictable.
+        let mut sides = [vec![0.0; self.columns.class_count], vec![0.0; self.columns.class_count]];
+        let mut middle = span.start;
         for &entry in &list[span.clone()] {
             let row = entry.row();
             let left = match column {
-                Column::Sorted(_) => f64::from(entry.value()) <= split.threshold,
-                Column::Unsorted(entries) => f64::from(entries[row].value()) <= split.threshold,
-                Column::Binary { is_rare, rare_is_low, .. } => is_rare[row] == *rare_is_low,
+                FeatureColumn::Sorted(_) => f64::from(entry.value()) <= split.threshold,
+                FeatureColumn::Unsorted(entries) => f64::from(entries[row].value()) <= split.threshold,
+                FeatureColumn::Binary { is_rare, rare_is_low, .. } => is_rare[row] == *rare_is_low,
             };
             self.goes_left[row] = left;
             sides[usize::from(!left)][self.columns.labels[row] as usize] += self.weights[row];
@@ -188,8 +196,8 @@ impl<'a> Grower<'a> {
         }
         let [left, right] = sides;
         let children = [
-            Pending { node: left_node + 1, span: middle..span.end, depth: depth + 1, class_weights: right },
-            Pending { node: left_node, span: span.start..middle, depth: depth + 1, class_weights: left },
+            OpenNode { node: left_node + 1, span: middle..span.end, depth: depth + 1, class_weights: right },
+            OpenNode { node: left_node, span: span.start..middle, depth: depth + 1, class_weights: left },
         ];
         if children.iter().any(|child| self.growth.may_split(child)) {
             partition(&mut self.rows[span.clone()], &self.goes_left, &mut self.scratch);
@@ -204,14 +212,15 @@ impl<'a> Grower<'a> {
     }
 }
 
-fn is_constant(sorted: &[Entry]) -> bool {
+fn is_constant(sorted: &[RowValue]) -> bool {
     sorted[0].key() == sorted[sorted.len() - 1].key()
 }
 
 /// Makes `kept` the entries whose rows pass, without branching on them.
-fn filter(entries: &[Entry], kept: &mut Vec<Entry>, passes: impl Fn(usize) -> bool) {
-    kept.resize(entries.len(), Entry::default());
-    let (places, mut count) = (&mut kept[..], 0);
+fn filter(entries: &[RowValue], kept: &mut Vec<RowValue>, passes: impl Fn(usize) -> bool) {
+    kept.resize(entries.len(), RowValue::default());
+    let places = &mut kept[..];
+    let mut count = 0;
     for &entry in entries {
         places[count] = entry;
         count = count.wrapping_add(usize::from(passes(entry.row())));
@@ -220,12 +229,14 @@ fn filter(entries: &[Entry], kept: &mut Vec<Entry>, passes: impl Fn(usize) -> bo
 }
 
 /// Moves the rows that go left to the front, keeping each side's order.
-fn partition(list: &mut [Entry], goes_left: &[bool], scratch: &mut Vec<Entry>) {
-    scratch.resize(scratch.len().max(list.len()), Entry::default());
-    let (scratch, mut left) = (&mut scratch[..list.len()], 0);
+fn partition(list: &mut [RowValue], goes_left: &[bool], scratch: &mut Vec<RowValue>) {
+    scratch.resize(scratch.len().max(list.len()), RowValue::default());
+    let scratch = &mut scratch[..list.len()];
+    let mut left = 0;
     for i in 0..list.len() {
         let entry = list[i];
-        (list[left], scratch[i.wrapping_sub(left)]) = (entry, entry);
+        list[left] = entry;
+        scratch[i.wrapping_sub(left)] = entry;
         left = left.wrapping_add(usize::from(goes_left[entry.row()]));
     }
     let right = list.len() - left;
@@ -243,7 +254,7 @@ mod tests {
         preprocess::Training,
     };
 
-    fn fit(growth: &Growth, train: &Training) -> FittedTree {
+    fn fit(growth: &TreeParams, train: &Training) -> FittedTree {
         growth.fit(train, &(0..train.len()).collect::<Vec<_>>(), &mut Context::new(Seed(1))).unwrap()
     }
 
@@ -252,7 +263,8 @@ mod tests {
         for (common, rare) in [(0.0, 4.0), (4.0, 0.0)] {
             let train = Training::for_test(array![[common], [common], [common], [common], [rare]], &[0, 0, 0, 1, 1]);
             let near = |value: f64| value * 0.01 + 1.98;
-            let scores = fit(&Growth::default(), &train).scores(array![[near(common)], [near(rare)]].view()).unwrap();
+            let scores =
+                fit(&TreeParams::default(), &train).scores(array![[near(common)], [near(rare)]].view()).unwrap();
             assert_eq!(scores, array![[0.75, 0.25], [0.0, 1.0]]);
         }
     }
@@ -267,7 +279,7 @@ mod tests {
         });
         let train = Training::for_test(x, blobs.labels());
         for max_features in [MaxFeatures::Count(1), MaxFeatures::All] {
-            let tree = fit(&Growth { max_features, ..Growth::default() }, &train);
+            let tree = fit(&TreeParams { max_features, ..TreeParams::default() }, &train);
             assert!((0..350).all(|row| tree.probabilities(train.row(row))[train.labels()[row]] == 1.0));
         }
     }

@@ -22,7 +22,7 @@ use crate::{
 
 crate::parameters! {
     /// How a tree grows.
-    pub(crate) struct Growth {
+    pub(crate) struct TreeParams {
         /// The most splits from the root to a leaf; auto is no limit.
         max_depth: Option<usize> = None => at_least(1);
         /// The fewest rows in a node that is split.
@@ -37,7 +37,7 @@ crate::parameters! {
 crate::method! {
     name: "tree", cite: "Breiman, Friedman, Olshen and Stone 1984",
     /// A decision tree split by Gini impurity. Scores are the weighted class shares of a leaf.
-    pub(crate) struct Tree with growth: Growth {
+    pub(crate) struct Tree with growth: TreeParams {
         /// `pessimistic` is C4.5's: a subtree becomes a leaf if that lowers an upper bound on its errors.
         pruning: Pruning = Pruning::None;
         /// The chance that the bound is exceeded. Lower prunes more.
@@ -70,13 +70,17 @@ impl Classifier for Tree {
     }
 }
 
-impl Growth {
+impl TreeParams {
     /// A tree on the rows at `positions`, with their weights. A row listed twice weighs double.
     pub(crate) fn fit(&self, train: &Training, positions: &[usize], context: &mut Context) -> Result<FittedTree> {
         let mut positions = positions.to_vec();
         positions.sort_unstable();
-        let (distinct, weights): (Vec<usize>, Vec<f64>) =
-            positions.chunk_by(usize::eq).map(|same| (same[0], same.len() as f64 * train.weight(same[0]))).unzip();
+        let mut distinct = Vec::new();
+        let mut weights = Vec::new();
+        for copies in positions.chunk_by(usize::eq) {
+            distinct.push(copies[0]);
+            weights.push(copies.len() as f64 * train.weight(copies[0]));
+        }
         self.grow(&Columns::new(train, &distinct, self), &weights, context)
     }
 }
@@ -111,11 +115,11 @@ impl ParameterValue for MaxFeatures {
         "all, sqrt, log2, a count from 1, or a share between 0 and 1".into()
     }
     fn schema() -> Value {
-        json!({"anyOf": [{"type": "number", "exclusiveMinimum": 0}, {"enum": Self::NAMED.map(|named| named.0)}]})
+        json!({"anyOf": [{"type": "number", "exclusiveMinimum": 0}, {"enum": Self::NAMED.map(|(name, _)| name)}]})
     }
     fn parse(value: &Value) -> Option<Self> {
         match value.as_f64() {
-            None => Self::NAMED.iter().find(|named| value == named.0).map(|named| named.1),
+            None => Self::NAMED.iter().find(|(name, _)| value == name).map(|&(_, choice)| choice),
             Some(..=0.0) => None,
             // As in scikit-learn, 1.0 is every feature and 1 is one feature.
             Some(1.0) if value.is_f64() => Some(Self::All),
@@ -127,7 +131,7 @@ impl ParameterValue for MaxFeatures {
         match self {
             Self::Count(count) => json!(count),
             Self::Share(share) => json!(share),
-            named => json!(Self::NAMED.iter().find(|other| other.1 == *named).map(|other| other.0)),
+            named => json!(Self::NAMED.iter().find(|(_, choice)| choice == named).map(|(name, _)| name)),
         }
     }
 }

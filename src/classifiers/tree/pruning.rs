@@ -13,7 +13,8 @@ pub(super) fn pessimistic_errors(class_weights: &[f64], confidence: f64) -> f64 
     let rows: f64 = class_weights.iter().sum();
     let errors = rows - class_weights.iter().copied().fold(0.0, f64::max);
     // As in C4.5: exact for no errors, Wilson's bound with a continuity correction from one, and linear between.
-    let (z, corrected) = (-Normal::standard().inverse_cdf(confidence), (errors.max(1.0) + 0.5).min(rows));
+    let z = -Normal::standard().inverse_cdf(confidence);
+    let corrected = (errors.max(1.0) + 0.5).min(rows);
     let spread = z * (corrected * (1.0 - corrected / rows) + z * z / 4.0).sqrt();
     let wilson = (corrected + z * z / 2.0 + spread) / (rows + z * z);
     let with_no_errors = 1.0 - confidence.powf(rows.recip());

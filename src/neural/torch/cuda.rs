@@ -4,7 +4,7 @@ use std::{path::PathBuf, sync::OnceLock};
 
 use libloading::Library;
 
-use crate::{Error, Result, neural::Libtorch};
+use crate::{Error, Result, neural::library::Libtorch};
 
 /// The version that tch 0.24 is written for, and that `libtorch-setup.sh` checks.
 const WANTED_VERSION: &str = "2.11.0";
@@ -33,9 +33,9 @@ pub(crate) fn find_driver() -> Result<()> {
 }
 
 /// The number of usable GPUs, at least 1, or why there is none.
-pub(crate) fn cuda_cards() -> Result<usize> {
-    static CARDS: OnceLock<Result<usize>> = OnceLock::new();
-    CARDS.get_or_init(load).clone()
+pub(crate) fn gpu_count() -> Result<usize> {
+    static COUNT: OnceLock<Result<usize>> = OnceLock::new();
+    COUNT.get_or_init(load).clone()
 }
 
 /// The linker drops `libtorch_cuda`, as nothing names its symbols. Opening it registers the back end, and has to
@@ -54,7 +54,7 @@ fn load() -> Result<usize> {
             "the driver shows no usable GPU; check `nvidia-smi` (CUDA 13 needs driver 580 or later), \
              CUDA_VISIBLE_DEVICES, and under Slurm that the job asked for a GPU",
         )),
-        cards => Ok(cards as usize),
+        gpus => Ok(gpus as usize),
     }
 }
 

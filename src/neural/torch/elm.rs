@@ -3,11 +3,11 @@
 use ndarray::{Array2, ArrayView2, Axis};
 use tch::{Kind, Tensor};
 
-use super::{enter, to_matrix, to_tensor};
+use super::tensor::{enter, to_matrix, to_tensor};
 use crate::{
     Error, Result,
-    method::Deadline,
-    neural::{Activation, Device, ElmEncoder},
+    method::{Deadline, Device},
+    neural::{arrays::ElmEncoder, parameters::Activation},
 };
 
 /// Rows encoded at a time, so that H is never held whole.
@@ -15,7 +15,8 @@ const BLOCK: usize = 4096;
 
 /// H = g(XW + b)
 fn encode(encoder: &ElmEncoder, x: &Tensor) -> Tensor {
-    let [weights, bias] = [&encoder.weights, &encoder.bias].map(|matrix| to_tensor(matrix.view(), x.device()));
+    let weights = to_tensor(encoder.weights.view(), x.device());
+    let bias = to_tensor(encoder.bias.view(), x.device());
     let mut units = bias.addmm(x, &weights);
     match encoder.activation {
         Activation::Sigmoid => units.sigmoid_(),
@@ -33,8 +34,8 @@ pub(crate) fn solve_elm(
     deadline: &Deadline,
 ) -> Result<Array2<f64>> {
     // libtorch loads its CUDA solver at first use, which is not safe from two threads at once.
-    static ON_A_CARD: std::sync::Mutex<()> = std::sync::Mutex::new(());
-    let _turn = (device != Device::Cpu).then(|| ON_A_CARD.lock());
+    static ON_A_GPU: std::sync::Mutex<()> = std::sync::Mutex::new(());
+    let _turn = (device != Device::Cpu).then(|| ON_A_GPU.lock());
     let device = enter(device);
     let hidden = encoder.weights.ncols();
     let ridge = |size: usize| Tensor::eye(size as i64, (Kind::Double, device)) / c;
@@ -60,7 +61,8 @@ pub(crate) fn solve_elm(
             deadline.check()?;
             let x = to_tensor(block, device);
             let h = encode(encoder, &x);
-            let _ = (gram.addmm_(&h.tr(), &h), projected.addmm_(&h.tr(), &x));
+            let _ = gram.addmm_(&h.tr(), &h);
+            let _ = projected.addmm_(&h.tr(), &x);
         }
         solve(gram, &projected)?
     };

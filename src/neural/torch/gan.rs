@@ -1,19 +1,18 @@
 //! The GAN of Goodfellow et al. 2014, as Zhai et al. 2022 give it in Algorithm 3.
 
-use ndarray::Array1;
 use tch::Tensor;
 
 use super::{
-    draws::Draws,
-    network::Network,
-    sigmoid,
-    stack::{Loss, Setting, Stack},
-    total,
+    config::StackConfig,
+    loader::BatchLoader,
+    model::{FinalWeights, Loss, StackedModel},
+    network::{LayerSizes, Network},
+    tensor::{sigmoid, total},
 };
-use crate::neural::{Adversaries, GanLoss, recipe::Decoder};
+use crate::neural::parameters::{GanLoss, GanSizes};
 
 /// A generator and a discriminator, which every kind of GAN updates in turn.
-pub(super) struct Rivals {
+pub(super) struct GanNetworks {
     pub generator: Network,
     pub discriminator: Network,
     pub noise_dim: i64,
@@ -25,20 +24,19 @@ pub(super) struct Rivals {
     d_steps: usize,
 }
 
-impl Rivals {
-    /// `conditions` more inputs go to the generator, and the discriminator has `verdicts` outputs.
-    pub(super) fn new(sizes: &Adversaries, conditions: usize, verdicts: usize, setting: &Setting) -> Self {
+impl GanNetworks {
+    /// `conditions` more inputs go to the generator, and the discriminator has this many `outputs`.
+    pub(super) fn new(sizes: &GanSizes, conditions: usize, outputs: usize, config: &StackConfig) -> Self {
+        let generator =
+            LayerSizes { inputs: sizes.noise_dim + conditions, hidden: sizes.g_hidden, outputs: config.width };
+        let discriminator = LayerSizes { inputs: config.width, hidden: sizes.d_hidden, outputs };
         Self {
-            generator: Network::new(
-                "generator",
-                [sizes.noise_dim + conditions, sizes.g_hidden, setting.width],
-                setting,
-            ),
-            discriminator: Network::new("discriminator", [setting.width, sizes.d_hidden, verdicts], setting),
+            generator: Network::new("generator", generator, config),
+            discriminator: Network::new("discriminator", discriminator, config),
             noise_dim: sizes.noise_dim as i64,
-            shares: setting.shares(&[1.0]),
-            both_shares: setting.shares(&[1.0, 1.0]),
-            is_real: setting.shares(&[1.0, 0.0]).sign(),
+            shares: config.shares(&[1.0]),
+            both_shares: config.shares(&[1.0, 1.0]),
+            is_real: config.shares(&[1.0, 0.0]).sign(),
             d_steps: sizes.d_steps,
         }
     }
@@ -46,70 +44,80 @@ impl Rivals {
 
 /// A kind of GAN is its two losses. Each method stores the gradient of one in the network that it trains.
 pub(super) trait Adversarial {
-    fn rivals(&mut self) -> &mut Rivals;
-    fn discriminator_gradient(&self, draws: &mut Draws) -> Loss;
-    fn generator_gradient(&self, draws: &mut Draws) -> Loss;
+    fn networks(&mut self) -> &mut GanNetworks;
+    fn discriminator_gradient(&self, loader: &mut BatchLoader) -> Loss;
+    fn generator_gradient(&self, loader: &mut BatchLoader) -> Loss;
 }
 
-impl<T: Adversarial> Stack for T {
-    fn step(&mut self, draws: &mut Draws) -> [Loss; 2] {
-        // Lines 2 to 6: k updates of the discriminator.
-        let mut discriminator_loss = None;
-        for _ in 0..self.rivals().d_steps {
-            discriminator_loss = Some(self.discriminator_gradient(draws));
-            self.rivals().discriminator.weights.descend();
-        }
-        // Lines 7 and 8: one update of the generator, on fresh noise.
-        let generator_loss = self.generator_gradient(draws);
-        self.rivals().generator.weights.descend();
-        self.rivals().generator.weights.track_average();
-        [discriminator_loss.expect("d_steps is at least 1"), generator_loss]
+impl<T: Adversarial> StackedModel for T {
+    fn loss_names(&self) -> &'static [&'static str] {
+        &["discriminator", "generator"]
     }
 
-    fn finish(&mut self) -> Vec<(Decoder, Option<Array1<f32>>)> {
-        self.rivals().generator.decoders().into_iter().map(|decoder| (decoder, None)).collect()
+    fn step(&mut self, loader: &mut BatchLoader) -> Vec<Loss> {
+        // Lines 2 to 6: k updates of the discriminator.
+        let mut discriminator_loss = None;
+        for _ in 0..self.networks().d_steps {
+            discriminator_loss = Some(self.discriminator_gradient(loader));
+            self.networks().discriminator.weights.descend();
+        }
+        // Lines 7 and 8: one update of the generator, on fresh noise.
+        let generator_loss = self.generator_gradient(loader);
+        self.networks().generator.weights.descend();
+        self.networks().generator.weights.track_average();
+        vec![discriminator_loss.expect("d_steps is at least 1"), generator_loss]
+    }
+
+    fn finish(&mut self) -> Vec<FinalWeights> {
+        let decoders = self.networks().generator.decoders();
+        decoders.into_iter().map(|decoder| FinalWeights { decoder, deviation: None }).collect()
     }
 }
 
 pub(super) struct Gan {
-    rivals: Rivals,
+    networks: GanNetworks,
     loss: GanLoss,
 }
 
 impl Gan {
-    pub(super) fn new(sizes: &Adversaries, loss: GanLoss, setting: &Setting) -> Self {
-        Self { rivals: Rivals::new(sizes, 0, 1, setting), loss }
+    pub(super) fn new(sizes: &GanSizes, loss: GanLoss, config: &StackConfig) -> Self {
+        Self { networks: GanNetworks::new(sizes, 0, 1, config), loss }
     }
 }
 
 impl Adversarial for Gan {
-    fn rivals(&mut self) -> &mut Rivals {
-        &mut self.rivals
+    fn networks(&mut self) -> &mut GanNetworks {
+        &mut self.networks
     }
 
     /// −log D(x) − log(1 − D(G(z)))
-    fn discriminator_gradient(&self, draws: &mut Draws) -> Loss {
-        let Rivals { generator, discriminator, noise_dim, both_shares, is_real, .. } = &self.rivals;
-        let fake = generator.forward(draws.noise(*noise_dim)).output;
-        let judged = discriminator.forward(Tensor::cat(&[draws.real(), fake], 2));
-        let _ = discriminator.backward(&judged, &((sigmoid(&judged.output) - is_real) * both_shares));
+    fn discriminator_gradient(&self, loader: &mut BatchLoader) -> Loss {
+        let GanNetworks { generator, discriminator, noise_dim, both_shares, is_real, .. } = &self.networks;
+        let fake = generator.forward(loader.noise(*noise_dim)).output;
+        let scored = discriminator.forward(Tensor::cat(&[loader.real(), fake], 2));
+        let error = (sigmoid(&scored.output) - is_real) * both_shares;
+        let _ = discriminator.backward(&scored, &error);
 
-        let [logit, is_real, shares] = [&judged.output, is_real, both_shares].map(Tensor::shallow_clone);
+        let logit = scored.output;
+        let is_real = is_real.shallow_clone();
+        let shares = both_shares.shallow_clone();
         Box::new(move || total(&((logit.softplus() - logit * is_real) * shares)))
     }
 
     /// −log D(G(z)), or the paper's log(1 − D(G(z)))
-    fn generator_gradient(&self, draws: &mut Draws) -> Loss {
-        let Rivals { generator, discriminator, noise_dim, shares, .. } = &self.rivals;
-        let made = generator.forward(draws.noise(*noise_dim));
-        let judged = discriminator.forward(made.output.shallow_clone());
+    fn generator_gradient(&self, loader: &mut BatchLoader) -> Loss {
+        let GanNetworks { generator, discriminator, noise_dim, shares, .. } = &self.networks;
+        let generated = generator.forward(loader.noise(*noise_dim));
+        let scored = discriminator.forward(generated.output.shallow_clone());
         let error = match self.loss {
-            GanLoss::NonSaturating => sigmoid(&judged.output) * shares - shares,
-            GanLoss::Minimax => -sigmoid(&judged.output) * shares,
+            GanLoss::NonSaturating => sigmoid(&scored.output) * shares - shares,
+            GanLoss::Minimax => -sigmoid(&scored.output) * shares,
         };
-        let _ = generator.backward(&made, &discriminator.input_error(&discriminator.hidden_error(&judged, &error)));
+        let row_error = discriminator.input_error(&discriminator.hidden_error(&scored, &error));
+        let _ = generator.backward(&generated, &row_error);
 
-        let (logit, shares) = (judged.output, shares.shallow_clone());
+        let logit = scored.output;
+        let shares = shares.shallow_clone();
         match self.loss {
             GanLoss::NonSaturating => Box::new(move || total(&((-logit).softplus() * shares))),
             GanLoss::Minimax => Box::new(move || -total(&(logit.softplus() * shares))),

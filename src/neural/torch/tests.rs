@@ -4,39 +4,46 @@ use tch::{Tensor, nn::OptimizerConfig};
 
 use super::{
     conditional::Conditional,
-    draws::Draws,
+    config::StackConfig,
+    elm::solve_elm,
     gan::{Adversarial, Gan},
-    network::Network,
-    solve_elm,
-    stack::{Loss, Setting},
-    to_matrix,
-    vae::Vae,
+    loader::BatchLoader,
+    model::Loss,
+    network::{LayerSizes, Network},
+    tensor::{to_matrix, to_tensor},
+    vae::{Vae, VaeLoss},
     wasserstein::Wasserstein,
 };
 use crate::{
-    method::Deadline,
-    neural::{Activation, Adversaries, Device, ElmEncoder, GanLoss, Recipe, Schedule, Trainee, train_stack},
+    method::{Deadline, Device},
+    neural::{Activation, Architecture, ElmEncoder, GanLoss, GanSizes, Schedule, TrainingSet, train_stack},
     numeric::Seed,
 };
 
-const SIZES: Adversaries = Adversaries { noise_dim: 7, g_hidden: 13, d_hidden: 11, d_steps: 2 };
+const SIZES: GanSizes = GanSizes { noise_dim: 7, g_hidden: 13, d_hidden: 11, d_steps: 2 };
 
-fn trainee(seed: u64, classes: usize, width: usize) -> Trainee {
+fn training_set(seed: u64, classes: usize, width: usize) -> TrainingSet {
     let mut rng = Seed(seed).rng();
     let rows = |_| Array2::from_shape_simple_fn((20 + seed as usize, width), || rng.gen_range(-1.0..1.0));
-    Trainee { classes: (0..classes).map(rows).collect(), seed: Seed(seed) }
+    TrainingSet { classes: (0..classes).map(rows).collect(), seed: Seed(seed) }
 }
 
-fn setting(trainee: &Trainee) -> Setting {
-    Setting::new(&[trainee], &Schedule { batch: 6, ..Default::default() }, Device::Cpu)
+fn config(training_set: &TrainingSet) -> StackConfig {
+    StackConfig::new(&[training_set], &Schedule { batch: 6, ..Default::default() }, Device::Cpu)
 }
 
 /// Compares every stored gradient with a central difference, on the same draws.
-fn assert_gradient(trainee: &Trainee, flat: &Tensor, gradient: &Tensor, compute: impl Fn(&mut Draws) -> Loss) {
-    let setting = setting(trainee);
-    let loss = || compute(&mut Draws::new(&[trainee], 7, &setting))().double_value(&[0]);
+fn assert_gradient(
+    training_set: &TrainingSet,
+    flat: &Tensor,
+    gradient: &Tensor,
+    compute: impl Fn(&mut BatchLoader) -> Loss,
+) {
+    let config = config(training_set);
+    let loss = || compute(&mut BatchLoader::new(&[training_set], 7, &config))().double_value(&[0]);
     loss();
-    let (stored, step) = (Vec::<f32>::try_from(gradient).unwrap(), 1e-3);
+    let stored = Vec::<f32>::try_from(gradient).unwrap();
+    let step = 1e-3;
     let mut wrong = 0;
     for (index, &stored) in stored.iter().enumerate().filter(|(index, _)| index % 3 == 0) {
         let mut weight = flat.get(index as i64);
@@ -52,33 +59,35 @@ fn assert_gradient(trainee: &Trainee, flat: &Tensor, gradient: &Tensor, compute:
     assert!(stored.iter().any(|value| value.abs() > 0.01));
 }
 
-fn assert_gradients(trainee: &Trainee, mut gan: impl Adversarial) {
+fn assert_gradients(training_set: &TrainingSet, mut gan: impl Adversarial) {
     let buffers =
         |network: &Network| [&network.weights.flat, &network.weights.flat_gradient].map(Tensor::shallow_clone);
-    let (discriminator, generator) = (buffers(&gan.rivals().discriminator), buffers(&gan.rivals().generator));
-    assert_gradient(trainee, &discriminator[0], &discriminator[1], |draws| gan.discriminator_gradient(draws));
-    assert_gradient(trainee, &generator[0], &generator[1], |draws| gan.generator_gradient(draws));
+    let discriminator = buffers(&gan.networks().discriminator);
+    let generator = buffers(&gan.networks().generator);
+    assert_gradient(training_set, &discriminator[0], &discriminator[1], |loader| gan.discriminator_gradient(loader));
+    assert_gradient(training_set, &generator[0], &generator[1], |loader| gan.generator_gradient(loader));
 }
 
 #[test]
 fn every_gan_s_gradients_match_finite_differences() {
-    let (one, three) = (trainee(1, 1, 4), trainee(2, 3, 4));
+    let one = training_set(1, 1, 4);
+    let three = training_set(2, 3, 4);
     for &loss in GanLoss::ALL {
-        assert_gradients(&one, Gan::new(&SIZES, loss, &setting(&one)));
+        assert_gradients(&one, Gan::new(&SIZES, loss, &config(&one)));
     }
-    assert_gradients(&one, Wasserstein::new(&SIZES, 10.0, &setting(&one)));
+    assert_gradients(&one, Wasserstein::new(&SIZES, 10.0, &config(&one)));
     for fake_classes in [false, true] {
-        assert_gradients(&three, Conditional::new(&SIZES, fake_classes, 0.3, &setting(&three)));
+        assert_gradients(&three, Conditional::new(&SIZES, fake_classes, 0.3, &config(&three)));
     }
 }
 
 #[test]
 fn the_vae_s_gradients_match_finite_differences() {
-    let trainee = trainee(3, 1, 4);
-    let vae = Vae::new(3, 9, &setting(&trainee));
+    let training_set = training_set(3, 1, 4);
+    let vae = Vae::new(3, 9, &config(&training_set));
     for weights in [&vae.encoder.weights, &vae.decoder.weights, &vae.log_deviation] {
-        assert_gradient(&trainee, &weights.flat, &weights.flat_gradient, |draws| {
-            let [reconstruction, divergence] = vae.gradient(draws);
+        assert_gradient(&training_set, &weights.flat, &weights.flat_gradient, |loader| {
+            let VaeLoss { reconstruction, divergence } = vae.gradient(loader);
             Box::new(|| reconstruction() + divergence())
         });
     }
@@ -86,18 +95,19 @@ fn the_vae_s_gradients_match_finite_differences() {
 
 #[test]
 fn a_discriminator_with_zero_logits_has_the_loss_of_guessing() {
-    let trainee = trainee(4, 3, 4);
+    let training_set = training_set(4, 3, 4);
     for (fake_classes, slots) in [(false, 3.0f64), (true, 6.0)] {
-        let mut gan = Conditional::new(&SIZES, fake_classes, 0.3, &setting(&trainee));
-        let _ = gan.rivals().discriminator.weights.flat.zero_();
-        let loss = gan.discriminator_gradient(&mut Draws::new(&[&trainee], 7, &setting(&trainee)))();
+        let mut gan = Conditional::new(&SIZES, fake_classes, 0.3, &config(&training_set));
+        let _ = gan.networks().discriminator.weights.flat.zero_();
+        let loss = gan.discriminator_gradient(&mut BatchLoader::new(&[&training_set], 7, &config(&training_set)))();
         assert!((loss.double_value(&[0]) - 2.0 * 2f64.ln() - 2.0 * slots.ln()).abs() < 1e-5);
     }
 }
 
 #[test]
 fn adam_matches_libtorch_s_own() {
-    let mut ours = Network::new("net", [3, 4, 2], &setting(&trainee(5, 1, 3))).weights;
+    let mut ours =
+        Network::new("net", LayerSizes { inputs: 3, hidden: 4, outputs: 2 }, &config(&training_set(5, 1, 3))).weights;
     let store = tch::nn::VarStore::new(tch::Device::Cpu);
     let theirs = store.root().var_copy("weights", &ours.flat);
     let mut adam = tch::nn::adam(0.5, 0.999, 0.0).build(&store, 2e-3).unwrap();
@@ -111,49 +121,53 @@ fn adam_matches_libtorch_s_own() {
 
 #[test]
 fn a_decoder_gives_what_its_network_gave_in_the_stack() {
-    let mut network = Network::new("net", [3, 8, 2], &setting(&trainee(6, 1, 3)));
+    let mut network =
+        Network::new("net", LayerSizes { inputs: 3, hidden: 8, outputs: 2 }, &config(&training_set(6, 1, 3)));
     let noise = array![[1.0f32, -2.0, 0.5], [-0.3, 0.7, 2.0]];
-    let stacked = network.forward(super::to_tensor(noise.t(), tch::Device::Cpu).unsqueeze(0)).output;
+    let stacked = network.forward(to_tensor(noise.t(), tch::Device::Cpu).unsqueeze(0)).output;
     let difference = to_matrix::<f32>(&stacked.get(0).tr()) - network.decoders()[0].decode(noise.view());
     assert!(difference.iter().all(|value| value.abs() < 1e-6), "{difference}");
 }
 
 #[test]
 fn padding_takes_no_part_in_training() {
-    let (trainee, schedule) = (trainee(0, 1, 3), Schedule { steps: 30, batch: 5, ..Default::default() });
-    let recipe = Recipe::Wasserstein { sizes: SIZES, penalty: 10.0 };
-    let trained = train_stack(&recipe, &schedule, &[&trainee], Device::Cpu, &Deadline::default()).remove(0).unwrap();
-    let in_use = trained.decoder.0[0].columns().into_iter().filter(|unit| unit.iter().any(|&weight| weight != 0.0));
+    let training_set = training_set(0, 1, 3);
+    let schedule = Schedule { steps: 30, batch: 5, ..Default::default() };
+    let architecture = Architecture::Wasserstein { sizes: SIZES, penalty: 10.0 };
+    let trained =
+        train_stack(&architecture, &schedule, &[&training_set], Device::Cpu, &Deadline::default()).remove(0).unwrap();
+    let in_use =
+        trained.decoder.hidden.weights.columns().into_iter().filter(|unit| unit.iter().any(|&weight| weight != 0.0));
     assert_eq!(in_use.count(), SIZES.g_hidden);
     assert_eq!(
-        Setting::new(&[&trainee], &schedule, Device::Cpu).shares(&[1.0]).count_nonzero(None).int64_value(&[]),
+        StackConfig::new(&[&training_set], &schedule, Device::Cpu).shares(&[1.0]).count_nonzero(None).int64_value(&[]),
         5
     );
 }
 
 #[test]
 fn a_model_does_not_depend_on_its_stack() {
-    let usual = Adversaries::default();
+    let usual = GanSizes::default();
     for (sizes, batch, width) in [(SIZES, 5, 3), (SIZES, 19, 1), (usual.clone(), 32, 8), (usual, 64, 21)] {
-        let recipes = [
-            (Recipe::Gan(sizes.clone(), GanLoss::NonSaturating), 1),
-            (Recipe::Wasserstein { sizes: sizes.clone(), penalty: 10.0 }, 1),
-            (Recipe::Conditional { sizes: sizes.clone(), fake_classes: true, class_weight: 0.3 }, 3),
-            (Recipe::Vae { latent: sizes.noise_dim, hidden: sizes.g_hidden }, 1),
+        let architectures = [
+            (Architecture::Gan(sizes.clone(), GanLoss::NonSaturating), 1),
+            (Architecture::Wasserstein { sizes: sizes.clone(), penalty: 10.0 }, 1),
+            (Architecture::Conditional { sizes: sizes.clone(), fake_classes: true, class_weight: 0.3 }, 3),
+            (Architecture::Vae { latent: sizes.noise_dim, hidden: sizes.g_hidden }, 1),
         ];
-        for (recipe, classes) in recipes {
-            let trainees: Vec<Trainee> = (0..7).map(|seed| trainee(seed, classes, width)).collect();
-            let trainees: Vec<&Trainee> = trainees.iter().collect();
+        for (architecture, classes) in architectures {
+            let training_sets: Vec<TrainingSet> = (0..7).map(|seed| training_set(seed, classes, width)).collect();
+            let training_sets: Vec<&TrainingSet> = training_sets.iter().collect();
             let schedule = Schedule { steps: 20, batch, ..Default::default() };
             let in_stacks_of = |size: usize| -> Vec<_> {
-                let stacks = trainees.chunks(size);
-                let trained =
-                    stacks.flat_map(|stack| train_stack(&recipe, &schedule, stack, Device::Cpu, &Deadline::default()));
+                let stacks = training_sets.chunks(size);
+                let trained = stacks
+                    .flat_map(|stack| train_stack(&architecture, &schedule, stack, Device::Cpu, &Deadline::default()));
                 trained.map(|model| model.unwrap()).map(|model| (model.decoder, model.deviation)).collect()
             };
             let together = in_stacks_of(7);
             for size in [3, 2, 1] {
-                assert!(in_stacks_of(size) == together, "{recipe:?}, batch {batch}, in stacks of {size}");
+                assert!(in_stacks_of(size) == together, "{architecture:?}, batch {batch}, in stacks of {size}");
             }
         }
     }

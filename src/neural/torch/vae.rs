@@ -1,16 +1,15 @@
 //! The variational autoencoder (Kingma and Welling 2014), with a learned output variance per feature.
 
-use ndarray::Array1;
 use tch::Tensor;
 
 use super::{
-    draws::Draws,
-    network::Network,
-    stack::{Loss, Setting, Stack},
-    total,
-    weights::{Block, Weights},
+    config::StackConfig,
+    loader::BatchLoader,
+    model::{FinalWeights, Loss, StackedModel},
+    network::{LayerSizes, Network},
+    tensor::total,
+    weights::{ParameterSpec, Weights},
 };
-use crate::neural::recipe::Decoder;
 
 /// Without a floor, the likelihood of a constant or discrete feature grows without bound.
 const LEAST_LOG_DEVIATION: f64 = -4.0;
@@ -23,29 +22,35 @@ pub(super) struct Vae {
     shares: Tensor,
 }
 
+/// The two terms of the negative evidence lower bound.
+pub(super) struct VaeLoss {
+    pub reconstruction: Loss,
+    pub divergence: Loss,
+}
+
 impl Vae {
-    pub(super) fn new(latent: usize, hidden: usize, setting: &Setting) -> Self {
+    pub(super) fn new(latent: usize, hidden: usize, config: &StackConfig) -> Self {
+        let encoder = LayerSizes { inputs: config.width, hidden, outputs: 2 * latent };
+        let decoder = LayerSizes { inputs: latent, hidden, outputs: config.width };
+        let deviation = ParameterSpec { rows: config.width, columns: 1, padding: 0, bound: 0.0 };
         Self {
-            encoder: Network::new("encoder", [setting.width, hidden, 2 * latent], setting),
-            decoder: Network::new("decoder", [latent, hidden, setting.width], setting),
-            log_deviation: Weights::new(
-                "deviation",
-                &[Block { rows: setting.width, columns: 1, padding: 0, bound: 0.0 }],
-                setting,
-            ),
+            encoder: Network::new("encoder", encoder, config),
+            decoder: Network::new("decoder", decoder, config),
+            log_deviation: Weights::new("deviation", &[deviation], config),
             latent: latent as i64,
-            shares: setting.shares(&[1.0]),
+            shares: config.shares(&[1.0]),
         }
     }
 
     /// Stores the gradient of the negative evidence lower bound (Equation 10), and returns its two terms.
-    pub(super) fn gradient(&self, draws: &mut Draws) -> [Loss; 2] {
-        let (shares, real) = (self.shares.shallow_clone(), draws.real());
+    pub(super) fn gradient(&self, loader: &mut BatchLoader) -> VaeLoss {
+        let shares = self.shares.shallow_clone();
+        let real = loader.real();
         let encoded = self.encoder.forward(real.shallow_clone());
-        let (mean, log_sigma) =
-            (encoded.output.narrow(1, 0, self.latent), encoded.output.narrow(1, self.latent, self.latent));
+        let mean = encoded.output.narrow(1, 0, self.latent);
+        let log_sigma = encoded.output.narrow(1, self.latent, self.latent);
         let sigma = log_sigma.contiguous().exp();
-        let spread = &sigma * draws.noise(self.latent);
+        let spread = &sigma * loader.noise(self.latent);
         let decoded = self.decoder.forward(&mean + &spread);
 
         let log_deviation = self.log_deviation.values[0].copy();
@@ -55,34 +60,38 @@ impl Vae {
         let _ = (&shares - &misfit).sum_intlist_out(&self.log_deviation.gradients[0], 2, true, None);
 
         let code_error = self.decoder.input_error(&self.decoder.backward(&decoded, &error));
-        let errors = [&code_error + &mean * &shares, code_error * spread + (sigma.square() - 1.0) * &shares];
-        let _ = self.encoder.backward(&encoded, &Tensor::cat(&errors, 1));
-        [
-            Box::new(move || total(&misfit) * 0.5 + total(&log_deviation)),
-            Box::new(move || total(&(((mean.square() + sigma.square() - 1.0) * 0.5 - log_sigma) * shares))),
-        ]
+        let mean_error = &code_error + &mean * &shares;
+        let log_sigma_error = code_error * spread + (sigma.square() - 1.0) * &shares;
+        let _ = self.encoder.backward(&encoded, &Tensor::cat(&[mean_error, log_sigma_error], 1));
+        VaeLoss {
+            reconstruction: Box::new(move || total(&misfit) * 0.5 + total(&log_deviation)),
+            divergence: Box::new(move || total(&(((mean.square() + sigma.square() - 1.0) * 0.5 - log_sigma) * shares))),
+        }
     }
 }
 
-impl Stack for Vae {
-    fn loss_names(&self) -> [&'static str; 2] {
-        ["reconstruction", "KL divergence"]
+impl StackedModel for Vae {
+    fn loss_names(&self) -> &'static [&'static str] {
+        &["reconstruction", "KL divergence"]
     }
 
-    fn step(&mut self, draws: &mut Draws) -> [Loss; 2] {
-        let losses = self.gradient(draws);
+    fn step(&mut self, loader: &mut BatchLoader) -> Vec<Loss> {
+        let loss = self.gradient(loader);
         self.encoder.weights.descend();
         for weights in [&mut self.decoder.weights, &mut self.log_deviation] {
             weights.descend();
             weights.track_average();
         }
         let _ = self.log_deviation.flat.clamp_min_(LEAST_LOG_DEVIATION);
-        losses
+        vec![loss.reconstruction, loss.divergence]
     }
 
-    fn finish(&mut self) -> Vec<(Decoder, Option<Array1<f32>>)> {
-        let deviations =
-            self.log_deviation.averaged().into_iter().map(|blocks| Some(blocks[0].column(0).mapv(f32::exp)));
-        self.decoder.decoders().into_iter().zip(deviations).collect()
+    fn finish(&mut self) -> Vec<FinalWeights> {
+        let mut finished = Vec::new();
+        for (decoder, log_deviation) in self.decoder.decoders().into_iter().zip(self.log_deviation.averaged()) {
+            let deviation = log_deviation[0].column(0).mapv(f32::exp);
+            finished.push(FinalWeights { decoder, deviation: Some(deviation) });
+        }
+        finished
     }
 }

@@ -3,75 +3,78 @@
 use tch::Tensor;
 
 use super::{
-    draws::Draws,
-    gan::{Adversarial, Rivals},
-    stack::{Loss, Setting},
-    total,
+    config::StackConfig,
+    gan::{Adversarial, GanNetworks},
+    loader::BatchLoader,
+    model::Loss,
+    tensor::total,
 };
-use crate::neural::Adversaries;
+use crate::neural::parameters::GanSizes;
 
 pub(super) struct Wasserstein {
-    rivals: Rivals,
+    networks: GanNetworks,
     penalty: f64,
     /// The gradient of D(fake) − D(real) at the critic's outputs, which never changes.
     error: Tensor,
 }
 
 impl Wasserstein {
-    pub(super) fn new(sizes: &Adversaries, penalty: f64, setting: &Setting) -> Self {
-        let error = setting.shares(&[-1.0, 1.0]).repeat([setting.models(), 1, 1]);
-        Self { rivals: Rivals::new(sizes, 0, 1, setting), penalty, error }
+    pub(super) fn new(sizes: &GanSizes, penalty: f64, config: &StackConfig) -> Self {
+        let error = config.shares(&[-1.0, 1.0]).repeat([config.models(), 1, 1]);
+        Self { networks: GanNetworks::new(sizes, 0, 1, config), penalty, error }
     }
 
     /// Adds the gradient of λ(‖∇D(x̂)‖ − 1)², and returns ‖∇D(x̂)‖ − 1. With one piecewise linear hidden layer,
     /// ∇D = W₁(slope ⊙ w₂), and the slopes are locally constant.
     fn penalise(&self, between: Tensor) -> Tensor {
-        let Rivals { discriminator: critic, shares, .. } = &self.rivals;
-        let ([w1, ..], [dw1, _, dw2, _]) = (&critic.weights.values[..], &critic.weights.gradients[..]) else {
-            unreachable!("two layers")
-        };
-        let judged = critic.forward(between);
-        let ones = judged.output.ones_like();
-        let sloped = critic.hidden_error(&judged, &ones);
+        let GanNetworks { discriminator: critic, shares, .. } = &self.networks;
+
+        let scored = critic.forward(between);
+        let ones = scored.output.ones_like();
+        let sloped = critic.hidden_error(&scored, &ones);
         let gradient = critic.input_error(&sloped);
         let norm = (gradient.square().sum_dim_intlist(1, true, None) + 1e-12).sqrt();
         let excess = &norm - 1.0;
 
         let error = gradient * (&excess / norm * shares * (2.0 * self.penalty));
-        let _ = dw1.shallow_clone().baddbmm_(&error, &sloped.transpose(1, 2));
-        let _ =
-            dw2.shallow_clone().baddbmm_(&ones, &judged.times_slope(w1.transpose(1, 2).bmm(&error)).transpose(1, 2));
+        let hidden_error = scored.times_slope(critic.values.w1.transpose(1, 2).bmm(&error));
+        let _ = critic.gradients.w1.shallow_clone().baddbmm_(&error, &sloped.transpose(1, 2));
+        let _ = critic.gradients.w2.shallow_clone().baddbmm_(&ones, &hidden_error.transpose(1, 2));
         excess
     }
 }
 
 impl Adversarial for Wasserstein {
-    fn rivals(&mut self) -> &mut Rivals {
-        &mut self.rivals
+    fn networks(&mut self) -> &mut GanNetworks {
+        &mut self.networks
     }
 
     /// D(fake) − D(real) + λ(‖∇D(x̂)‖ − 1)², with x̂ uniform between a real and a fake row
-    fn discriminator_gradient(&self, draws: &mut Draws) -> Loss {
-        let Rivals { generator, discriminator: critic, noise_dim, shares, .. } = &self.rivals;
-        let (real, fake) = (draws.real(), generator.forward(draws.noise(*noise_dim)).output);
-        let judged = critic.forward(Tensor::cat(&[&real, &fake], 2));
-        let _ = critic.backward(&judged, &self.error);
-        let excess = self.penalise((fake - &real) * draws.uniform() + real);
+    fn discriminator_gradient(&self, loader: &mut BatchLoader) -> Loss {
+        let GanNetworks { generator, discriminator: critic, noise_dim, shares, .. } = &self.networks;
+        let real = loader.real();
+        let fake = generator.forward(loader.noise(*noise_dim)).output;
+        let scored = critic.forward(Tensor::cat(&[&real, &fake], 2));
+        let _ = critic.backward(&scored, &self.error);
+        let excess = self.penalise((fake - &real) * loader.uniform() + real);
 
-        let ([scores, signs, shares], penalty) =
-            ([&judged.output, &self.error, shares].map(Tensor::shallow_clone), self.penalty);
+        let scores = scored.output;
+        let signs = self.error.shallow_clone();
+        let shares = shares.shallow_clone();
+        let penalty = self.penalty;
         Box::new(move || total(&(scores * signs)) + total(&(excess.square() * shares)) * penalty)
     }
 
     /// −D(fake)
-    fn generator_gradient(&self, draws: &mut Draws) -> Loss {
-        let Rivals { generator, discriminator: critic, noise_dim, shares, .. } = &self.rivals;
-        let made = generator.forward(draws.noise(*noise_dim));
-        let judged = critic.forward(made.output.shallow_clone());
+    fn generator_gradient(&self, loader: &mut BatchLoader) -> Loss {
+        let GanNetworks { generator, discriminator: critic, noise_dim, shares, .. } = &self.networks;
+        let generated = generator.forward(loader.noise(*noise_dim));
+        let scored = critic.forward(generated.output.shallow_clone());
         let error = self.error.narrow(2, 0, shares.size()[2]);
-        let _ = generator.backward(&made, &critic.input_error(&critic.hidden_error(&judged, &error)));
+        let row_error = critic.input_error(&critic.hidden_error(&scored, &error));
+        let _ = generator.backward(&generated, &row_error);
 
-        let scores = judged.output;
+        let scores = scored.output;
         Box::new(move || total(&(scores * error)))
     }
 }

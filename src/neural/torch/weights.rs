@@ -4,8 +4,8 @@ use ndarray::Array2;
 use rand::Rng as _;
 use tch::Tensor;
 
-use super::{stack::Setting, to_matrix};
-use crate::neural::{Optimiser, Schedule};
+use super::{config::StackConfig, tensor::to_matrix};
+use crate::neural::parameters::{Optimiser, Schedule};
 
 const BETA2: f64 = 0.999;
 const EPSILON: f64 = 1e-8;
@@ -13,7 +13,7 @@ const EPSILON: f64 = 1e-8;
 const ALIGNMENT: usize = 64;
 
 /// A parameter's shape in one model, and the bound of its uniform starting values.
-pub(super) struct Block {
+pub(super) struct ParameterSpec {
     pub rows: usize,
     pub columns: usize,
     /// Further columns of zeros.
@@ -37,9 +37,10 @@ pub(super) struct Weights {
 }
 
 impl Weights {
-    pub(super) fn new(name: &str, blocks: &[Block], setting: &Setting) -> Self {
-        let mut rngs: Vec<_> = setting.seeds.iter().map(|seed| seed.child(name).rng()).collect();
-        let (mut start, mut offsets) = (Vec::new(), Vec::new());
+    pub(super) fn new(name: &str, blocks: &[ParameterSpec], config: &StackConfig) -> Self {
+        let mut rngs: Vec<_> = config.seeds.iter().map(|seed| seed.child(name).rng()).collect();
+        let mut start = Vec::new();
+        let mut offsets = Vec::new();
         for block in blocks {
             offsets.push(start.len() as i64);
             for rng in &mut rngs {
@@ -50,10 +51,10 @@ impl Weights {
             }
             start.resize(start.len().next_multiple_of(ALIGNMENT), 0.0);
         }
-        let flat = Tensor::from_slice(&start).to(setting.device);
+        let flat = Tensor::from_slice(&start).to(config.device);
         let flat_gradient = flat.zeros_like();
         let views = |flat: &Tensor| {
-            let view = |(block, &offset): (&Block, &i64)| {
+            let view = |(block, &offset): (&ParameterSpec, &i64)| {
                 let shape = [rngs.len(), block.rows, block.columns + block.padding].map(|size| size as i64);
                 flat.narrow(0, offset, shape.iter().product()).view(shape)
             };
@@ -67,7 +68,7 @@ impl Weights {
             scratch: flat.zeros_like(),
             average: flat.copy(),
             updates: 0,
-            schedule: setting.schedule.clone(),
+            schedule: config.schedule.clone(),
             flat,
             flat_gradient,
         }
@@ -101,8 +102,8 @@ impl Weights {
     pub(super) fn averaged(&mut self) -> Vec<Vec<Array2<f32>>> {
         self.flat.copy_(&self.average);
         let blocks: Vec<Tensor> = self.values.iter().map(|block| block.to(tch::Device::Cpu)).collect();
-        (0..blocks[0].size()[0])
-            .map(|model| blocks.iter().map(|block| to_matrix(&block.get(model))).collect())
-            .collect()
+        let models = blocks[0].size()[0];
+        let of_model = |model| blocks.iter().map(|block| to_matrix(&block.get(model))).collect();
+        (0..models).map(of_model).collect()
     }
 }

@@ -11,6 +11,6 @@ mod server;
 pub(crate) use pool::this_program_can_serve;
 pub(super) use pool::{chosen_pool, pool_for};
 pub use pool::{train_networks_in, train_networks_in_with_env};
-pub(super) use protocol::Request;
 pub(crate) use protocol::SUBCOMMAND;
+pub(super) use protocol::WorkerRequest;
 pub(crate) use server::serve;

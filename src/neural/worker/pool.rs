@@ -12,12 +12,12 @@ use serde::de::DeserializeOwned;
 
 use super::{
     process::{Worker, WorkerCommand},
-    protocol::{Request, decode, encode},
+    protocol::{WorkerRequest, decode, encode},
 };
 use crate::{
     Result,
     method::{Deadline, Device},
-    neural::recipe::Libtorch,
+    neural::library::Libtorch,
 };
 
 /// The workers that the user asked for, which get all the work.
@@ -70,7 +70,7 @@ pub(crate) struct Pool {
     command: WorkerCommand,
     idle: Mutex<IdleWorkers>,
     libtorch: OnceLock<Libtorch>,
-    cuda_cards: OnceLock<Result<usize>>,
+    gpu_count: OnceLock<Result<usize>>,
 }
 
 struct IdleWorkers {
@@ -89,7 +89,7 @@ impl Pool {
             command: WorkerCommand { program, environment },
             idle: Mutex::new(IdleWorkers { parent: process::id(), workers: Vec::new() }),
             libtorch: OnceLock::new(),
-            cuda_cards: OnceLock::new(),
+            gpu_count: OnceLock::new(),
         })
     }
 
@@ -98,17 +98,17 @@ impl Pool {
         if let Some(known) = self.libtorch.get() {
             return Ok(known.clone());
         }
-        let found = self.call(&Request::Libtorch, &Deadline::default())?;
+        let found = self.call(&WorkerRequest::Libtorch, &Deadline::default())?;
         Ok(self.libtorch.get_or_init(|| found).clone())
     }
 
-    pub(crate) fn cuda_cards(&self) -> Result<usize> {
+    pub(crate) fn gpu_count(&self) -> Result<usize> {
         self.libtorch()?;
-        self.cuda_cards.get_or_init(|| self.call(&Request::CudaCards, &Deadline::default())).clone()
+        self.gpu_count.get_or_init(|| self.call(&WorkerRequest::GpuCount, &Deadline::default())).clone()
     }
 
     /// Has a worker answer `request`. One that dies or overruns `deadline` is dropped, and so replaced.
-    pub(crate) fn call<T: DeserializeOwned>(&self, request: &Request, deadline: &Deadline) -> Result<T> {
+    pub(crate) fn call<T: DeserializeOwned>(&self, request: &WorkerRequest, deadline: &Deadline) -> Result<T> {
         deadline.check()?;
         let device = request.device();
         let mut worker = match self.take_idle(device) {

@@ -14,7 +14,10 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use crate::{
     Error, Result,
     method::Device,
-    neural::recipe::{ElmEncoder, Recipe, Schedule, Trainee},
+    neural::{
+        arrays::{ElmEncoder, TrainingSet},
+        parameters::{Architecture, Schedule},
+    },
 };
 
 /// The argument that makes the program a worker.
@@ -28,13 +31,13 @@ const GREETING: &str = "evenkeel network worker ";
 
 /// A call of one of the back end's functions.
 #[derive(Serialize, Deserialize)]
-pub(crate) enum Request<'a> {
+pub(crate) enum WorkerRequest<'a> {
     Libtorch,
-    CudaCards,
+    GpuCount,
     TrainStack {
-        recipe: Recipe,
+        architecture: Architecture,
         schedule: Schedule,
-        stack: Vec<Cow<'a, Trainee>>,
+        stack: Vec<Cow<'a, TrainingSet>>,
         device: Device,
     },
     SolveElm {
@@ -52,12 +55,12 @@ pub(crate) enum Request<'a> {
     },
 }
 
-impl Request<'_> {
+impl WorkerRequest<'_> {
     /// The device whose workers serve it.
     pub(super) fn device(&self) -> Device {
         match self {
             Self::Libtorch | Self::DecodeElm { .. } => Device::Cpu,
-            Self::CudaCards => Device::Cuda(0),
+            Self::GpuCount => Device::Cuda(0),
             Self::TrainStack { device, .. } | Self::SolveElm { device, .. } => *device,
         }
     }

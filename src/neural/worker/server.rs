@@ -11,7 +11,7 @@ use std::{
 
 use serde::Serialize;
 
-use super::protocol::{Request, decode, encode, read_message, write_greeting, write_message};
+use super::protocol::{WorkerRequest, decode, encode, read_message, write_greeting, write_message};
 use crate::{
     Error, Result,
     error::contain_panic,
@@ -35,21 +35,21 @@ pub(crate) fn serve() -> Result<()> {
     Ok(())
 }
 
-fn answer(request: Request) -> Result<Vec<u8>> {
+fn answer(request: WorkerRequest) -> Result<Vec<u8>> {
     // The parent keeps the time, and kills a worker that overruns.
     let unlimited = &Deadline::default();
     let device = request.device();
     match request {
-        Request::Libtorch => reply(device, backend::libtorch),
-        Request::CudaCards => reply(device, backend::cuda_cards),
-        Request::TrainStack { recipe, schedule, stack, .. } => {
+        WorkerRequest::Libtorch => reply(device, backend::libtorch),
+        WorkerRequest::GpuCount => reply(device, backend::gpu_count),
+        WorkerRequest::TrainStack { architecture, schedule, stack, .. } => {
             let stack: Vec<_> = stack.iter().map(AsRef::as_ref).collect();
-            reply(device, || backend::train_stack(&recipe, &schedule, &stack, device, unlimited))
+            reply(device, || backend::train_stack(&architecture, &schedule, &stack, device, unlimited))
         }
-        Request::SolveElm { encoder, rows, c, .. } => {
+        WorkerRequest::SolveElm { encoder, rows, c, .. } => {
             reply(device, || backend::solve_elm(&encoder, rows.view(), c, device, unlimited))
         }
-        Request::DecodeElm { encoder, beta, rows, noise, noise_decoder } => {
+        WorkerRequest::DecodeElm { encoder, beta, rows, noise, noise_decoder } => {
             reply(device, || backend::decode_elm(&encoder, &beta, rows.view(), noise.view(), &noise_decoder))
         }
     }
@@ -59,7 +59,7 @@ fn reply<T: Serialize>(device: Device, work: impl FnOnce() -> Result<T>) -> Resu
     encode(&contain_panic(|| {
         if device != Device::Cpu {
             // Loads libtorch's CUDA half.
-            backend::cuda_cards()?;
+            backend::gpu_count()?;
         }
         work()
     }))

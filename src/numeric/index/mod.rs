@@ -10,6 +10,7 @@ use std::collections::HashMap;
 use ndarray::ArrayView2;
 use xxhash_rust::xxh3::Xxh3DefaultBuilder;
 
+pub(super) use self::walk::Found;
 use super::{
     points::{centre_of, narrow},
     simd::{LANES, Lanes, squared_distances, with_simd},
@@ -56,6 +57,21 @@ enum Node {
     },
 }
 
+/// A distinct row while the tree is built.
+#[derive(Clone, Copy)]
+struct KeyedRow {
+    /// Its value of the feature that was last split on.
+    key: f32,
+    row: u32,
+}
+
+/// How a node's rows were divided.
+struct Partition {
+    feature: usize,
+    value: f32,
+    left_size: usize,
+}
+
 impl Index {
     pub(crate) fn new(x: ArrayView2<f64>) -> Self {
         let (len, width) = x.dim();
@@ -70,17 +86,30 @@ impl Index {
         for i in 0..len as u32 {
             match last_of.insert(bytemuck::cast_slice(row(i)), i) {
                 Some(last) => next_row[last as usize] = i,
-                None => distinct.push((0.0, i)),
+                None => distinct.push(KeyedRow { key: 0.0, row: i }),
             }
         }
         let mut narrowed = Vec::with_capacity(values.len());
-        (0..len as u32).for_each(|i| narrowed.extend(row(i).iter().zip(&origin).map(|(&v, &o)| narrow(v, o))));
+        for i in 0..len as u32 {
+            narrowed.extend(row(i).iter().zip(&origin).map(|(&v, &o)| narrow(v, o)));
+        }
 
-        let (nodes, boxes, lanes, norms, first_row) = Default::default();
-        let exact = Vec::with_capacity(distinct.len() * width);
-        let mut index = Self { len, width, origin, nodes, boxes, lanes, norms, exact, first_row, next_row };
+        let mut index = Self {
+            len,
+            width,
+            origin,
+            nodes: Vec::new(),
+            boxes: Vec::new(),
+            lanes: Vec::new(),
+            norms: Vec::new(),
+            exact: Vec::with_capacity(distinct.len() * width),
+            first_row: Vec::new(),
+            next_row,
+        };
         index.grow(&narrowed, &mut distinct, 0);
-        index.first_row.iter().for_each(|&i| index.exact.extend_from_slice(row(i)));
+        for &i in &index.first_row {
+            index.exact.extend_from_slice(row(i));
+        }
         if width >= WIDE {
             let zero = vec![0.0; width];
             index.norms.reserve_exact(index.lanes.len() / width);
@@ -99,25 +128,29 @@ impl Index {
         self.len
     }
 
-    /// Adds the subtree of `rows`, each a scratch key and a row. Gives the number of leaves so far.
-    fn grow(&mut self, x: &[f32], rows: &mut [(f32, u32)], leaves: usize) -> usize {
-        let (node, width) = (self.nodes.len(), self.width);
+    /// Adds the subtree of `rows`. Gives the number of leaves so far.
+    fn grow(&mut self, x: &[f32], rows: &mut [KeyedRow], leaves: usize) -> usize {
+        let node = self.nodes.len();
+        let width = self.width;
         self.nodes.push(Node::Leaf { block: leaves, first_point: self.first_row.len(), points: rows.len() });
-        self.boxes.extend([f32::INFINITY, f32::NEG_INFINITY].iter().flat_map(|&end| std::iter::repeat_n(end, width)));
+        self.boxes.extend(std::iter::repeat_n(f32::INFINITY, width));
+        self.boxes.extend(std::iter::repeat_n(f32::NEG_INFINITY, width));
         if rows.len() <= LANES {
             self.lanes.resize((leaves + 1) * width, Lanes::ZERO);
-            for (lane, &(_, row)) in rows.iter().enumerate() {
+            for (lane, &KeyedRow { row, .. }) in rows.iter().enumerate() {
                 let values = &x[row as usize * width..][..width];
-                self.lanes[leaves * width..].iter_mut().zip(values).for_each(|(lanes, &value)| lanes.0[lane] = value);
+                for (lanes, &value) in self.lanes[leaves * width..].iter_mut().zip(values) {
+                    lanes.0[lane] = value;
+                }
                 widen(&mut self.boxes[2 * node * width..], values, values);
                 self.first_row.push(row);
             }
             return leaves + 1;
         }
-        let (feature, value, cut) = split(x, width, rows);
-        let leaves = self.grow(x, &mut rows[..cut], leaves);
+        let Partition { feature, value, left_size } = partition(x, width, rows);
+        let leaves = self.grow(x, &mut rows[..left_size], leaves);
         let right = self.nodes.len();
-        let leaves = self.grow(x, &mut rows[cut..], leaves);
+        let leaves = self.grow(x, &mut rows[left_size..], leaves);
         self.nodes[node] = Node::Split { feature, value, right };
         for child in [node + 1, right] {
             let (before, child) = self.boxes.split_at_mut(2 * child * width);
@@ -138,31 +171,48 @@ impl Index {
 
 fn widen(corners: &mut [f32], low: &[f32], high: &[f32]) {
     let (own_low, own_high) = corners.split_at_mut(low.len());
-    own_low.iter_mut().zip(low).for_each(|(own, &low)| *own = own.min(low));
-    own_high.iter_mut().zip(high).for_each(|(own, &high)| *own = own.max(high));
+    for (own, &low) in own_low.iter_mut().zip(low) {
+        *own = own.min(low);
+    }
+    for (own, &high) in own_high.iter_mut().zip(high) {
+        *own = own.max(high);
+    }
 }
 
-/// Partitions `rows` near the mean of their most varied feature. Gives the feature, the value and the left size.
-fn split(x: &[f32], width: usize, rows: &mut [(f32, u32)]) -> (usize, f32, usize) {
-    let row = |row: u32| &x[row as usize * width..][..width];
-    let (mut sums, mut squares, mut sampled) = (vec![0.0f32; width], vec![0.0f32; width], 0.0);
-    for &(_, i) in rows.iter().step_by(rows.len() / LANES) {
-        for (((sum, square), value), first) in sums.iter_mut().zip(&mut squares).zip(row(i)).zip(row(rows[0].1)) {
-            *sum += value - first;
-            *square += (value - first) * (value - first);
+/// Partitions `rows` near the mean of their most varied feature.
+fn partition(x: &[f32], width: usize, rows: &mut [KeyedRow]) -> Partition {
+    let values_of = |entry: &KeyedRow| &x[entry.row as usize * width..][..width];
+    // Moments of a sample of the rows, measured from the first.
+    let first = values_of(&rows[0]);
+    let mut sums = vec![0.0f32; width];
+    let mut squares = vec![0.0f32; width];
+    let mut sampled = 0.0;
+    for entry in rows.iter().step_by(rows.len() / LANES) {
+        let offsets = values_of(entry).iter().zip(first).map(|(value, first)| value - first);
+        for ((sum, square), offset) in sums.iter_mut().zip(&mut squares).zip(offsets) {
+            *sum += offset;
+            *square += offset * offset;
         }
         sampled += 1.0;
     }
-    let feature = super::first_largest(sums.iter().zip(&squares).map(|(s, q)| f64::from(q - s * s / sampled)));
-    let mean = row(rows[0].1)[feature] + sums[feature] / sampled;
-    rows.iter_mut().for_each(|(key, i)| *key = row(*i)[feature]);
+    let spreads = sums.iter().zip(&squares).map(|(sum, square)| f64::from(square - sum * sum / sampled));
+    let feature = super::first_largest(spreads);
+    let mean = first[feature] + sums[feature] / sampled;
+    for entry in rows.iter_mut() {
+        entry.key = values_of(entry)[feature];
+    }
 
     let count = rows.len();
-    let below = rows.iter().filter(|row| row.0 < mean).count().clamp(count / 8, count - count / 8);
-    let other = rows.iter().map(|row| row.0).find(|&key| key != rows[0].0);
+    let below = rows.iter().filter(|entry| entry.key < mean).count().clamp(count / 8, count - count / 8);
+    let first_key = rows[0].key;
+    let other_key = rows.iter().map(|entry| entry.key).find(|&key| key != first_key);
+    let is_either = |entry: &KeyedRow| entry.key == first_key || Some(entry.key) == other_key;
     // A one-hot column is cut between its two values, which parts the boxes; any other so that leaves are full.
-    let two_valued = count > 2 * LANES && rows.iter().all(|row| row.0 == rows[0].0 || Some(row.0) == other);
-    let cut = if two_valued { below } else { ((below + LANES / 2) / LANES).clamp(1, (count - 1) / LANES) * LANES };
-    rows.select_nth_unstable_by(cut, |a, b| a.0.total_cmp(&b.0));
-    (feature, rows[cut].0, cut)
+    let left_size = if count > 2 * LANES && rows.iter().all(is_either) {
+        below
+    } else {
+        ((below + LANES / 2) / LANES).clamp(1, (count - 1) / LANES) * LANES
+    };
+    rows.select_nth_unstable_by(left_size, |a, b| a.key.total_cmp(&b.key));
+    Partition { feature, value: rows[left_size].key, left_size }
 }

@@ -12,10 +12,13 @@ fn header(train: &Training) -> impl Iterator<Item = String> {
 }
 
 pub(super) fn write(train: &Training, path: &Path) -> csv::Result<()> {
-    let (mut csv, mut number) = (csv::Writer::from_path(path)?, zmij::Buffer::new());
+    let mut csv = csv::Writer::from_path(path)?;
+    let mut number = zmij::Buffer::new();
     csv.write_record(header(train))?;
     for (row, label) in train.labels().iter().enumerate() {
-        train.row(row).iter().try_for_each(|&value| csv.write_field(number.format(value)))?;
+        for &value in train.row(row) {
+            csv.write_field(number.format(value))?;
+        }
         csv.write_record([label.to_string()])?;
     }
     Ok(csv.flush()?)
@@ -28,9 +31,13 @@ pub(super) fn read(path: &Path, train: &Training, has_weights: bool) -> Result<T
         .trim(csv::Trim::All)
         .from_path(path)
         .map_err(|_| Error::failed("it wrote no OUTPUT.csv"))?;
-    let expected: Vec<String> = header(train).chain(has_weights.then(|| "_weight".to_owned())).collect();
+    let mut expected: Vec<String> = header(train).collect();
+    if has_weights {
+        expected.push("_weight".to_owned());
+    }
     if csv.headers().map_err(Error::failed)?.iter().ne(&expected) {
-        let (width, end) = (train.width(), expected[train.width()..].join(","));
+        let width = train.width();
+        let end = expected[train.width()..].join(",");
         return Err(Error::failed(format!(
             "the header must be x0,…,x{},{end}, with no index column; `weights: true` adds _weight",
             width - 1
@@ -48,39 +55,56 @@ pub(super) fn read(path: &Path, train: &Training, has_weights: bool) -> Result<T
     // By the first of each set of equal rows.
     let mut times_seen = vec![0; train.len()];
 
-    let (mut kept, mut weights) = (Vec::new(), vec![Vec::new(); 1 + train.class_count()]);
-    let mut batches: Vec<_> =
-        (0..train.class_count()).map(|class| (class, Batch::with_capacity(train.width(), 0))).collect();
+    let mut kept = Vec::new();
+    let mut kept_weights: Vec<f64> = Vec::new();
+    let mut new_rows: Vec<Batch> = (0..train.class_count()).map(|_| Batch::with_capacity(train.width(), 0)).collect();
+    let mut new_weights: Vec<Vec<f64>> = vec![Vec::new(); train.class_count()];
     for (index, record) in csv.records().enumerate() {
-        let wrong = |what: String| Error::failed(format!("line {}: {what}", index + 2));
-        let number = |text: &str| {
-            text.parse()
-                .ok()
-                .filter(|v: &f64| v.is_finite())
-                .ok_or_else(|| wrong(format!("`{text}` is not a finite number")))
-        };
-        let values = record.map_err(Error::failed)?.iter().map(number).collect::<Result<Vec<f64>>>()?;
-        let (row, label) = (&values[..train.width()], values[train.width()]);
-        let class = (0..train.class_count())
-            .find(|&class| class as f64 == label)
-            .ok_or_else(|| wrong(format!("no class has the label {label}")))?;
-        let mut original = None;
-        match equal_rows.get(&key(row, class)) {
-            Some(rows) => {
-                original = rows.get(times_seen[rows[0]]).copied();
-                times_seen[rows[0]] += 1;
-                match original {
-                    Some(original) => kept.push(original),
-                    None => batches[class].1.push(train.row(rows[0]).iter().copied(), Some(rows[0]), None),
-                }
+        let record = record.map_err(Error::failed)?;
+        let line = parse_line(&record, train).map_err(|error| error.at(format!("line {}", index + 2)))?;
+        if let Some(equals) = equal_rows.get(&key(&line.features, line.class)) {
+            let first = equals[0];
+            let unused = equals.get(times_seen[first]);
+            times_seen[first] += 1;
+            if let Some(&original) = unused {
+                kept.push(original);
+                kept_weights.extend(line.weight);
+                continue;
             }
-            None => batches[class].1.push(row.iter().copied(), None, None),
+            new_rows[line.class].push(train.row(first).iter().copied(), Some(first), None);
+        } else {
+            new_rows[line.class].push(line.features, None, None);
         }
-        weights[original.map_or(1 + class, |_| 0)].extend(values.get(train.width() + 1));
+        new_weights[line.class].extend(line.weight);
     }
+    let batches: Vec<_> = new_rows.into_iter().enumerate().collect();
     let rows = train.rebuilt(&kept, batches)?;
     if rows.is_empty() {
         return Err(Error::failed("it has no rows"));
     }
-    if has_weights { rows.reweighted(weights.concat()) } else { Ok(rows) }
+    if has_weights { rows.reweighted([kept_weights, new_weights.concat()].concat()) } else { Ok(rows) }
+}
+
+/// One row of the program's output.
+struct OutputRow {
+    features: Vec<f64>,
+    class: usize,
+    weight: Option<f64>,
+}
+
+fn parse_line(record: &csv::StringRecord, train: &Training) -> Result<OutputRow> {
+    let mut values = Vec::with_capacity(record.len());
+    for text in record {
+        match text.parse::<f64>() {
+            Ok(value) if value.is_finite() => values.push(value),
+            _ => return Err(Error::failed(format!("`{text}` is not a finite number"))),
+        }
+    }
+    let label = values[train.width()];
+    let Some(class) = (0..train.class_count()).find(|&class| class as f64 == label) else {
+        return Err(Error::failed(format!("no class has the label {label}")));
+    };
+    let weight = values.get(train.width() + 1).copied();
+    values.truncate(train.width());
+    Ok(OutputRow { features: values, class, weight })
 }

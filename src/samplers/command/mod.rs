@@ -39,6 +39,13 @@ struct Program {
     described: OutsideProgram,
 }
 
+/// The files of one run of the program.
+struct ScratchFiles {
+    input: PathBuf,
+    output: PathBuf,
+    messages: PathBuf,
+}
+
 pub(super) fn entry() -> Method<SamplerKind> {
     Method::in_folder(|command: Command, folder| Ok(SamplerKind::Other(Box::new(Program::find(command, folder)?))))
 }
@@ -61,13 +68,13 @@ impl Program {
         Ok(Self { executable, arguments: arguments.to_vec(), folder, weights, described })
     }
 
-    fn run(&self, [input, output, log]: &[PathBuf; 3], context: &Context) -> Result<()> {
+    fn run(&self, files: &ScratchFiles, context: &Context) -> Result<()> {
         let name = self.executable.display();
         let broken = |cause| Error::failed(format!("cannot run {name}: {cause}"));
-        let messages = File::create(log).map_err(broken)?;
+        let messages = File::create(&files.messages).map_err(broken)?;
         let mut child = process::Command::new(&self.executable)
             .args(&self.arguments)
-            .args([input, output])
+            .args([&files.input, &files.output])
             // Small enough for any language's generator.
             .arg((context.seed().0 >> 33).to_string())
             .current_dir(&self.folder)
@@ -76,20 +83,29 @@ impl Program {
             .stderr(messages)
             .spawn()
             .map_err(broken)?;
-        loop {
-            match (child.try_wait().map_err(broken)?, context.deadline().check()) {
-                (Some(status), _) if status.success() => return Ok(()),
-                (Some(status), _) => {
-                    let said = String::from_utf8_lossy(&fs::read(log).unwrap_or_default()).into_owned();
-                    let last: String =
-                        said.trim().lines().last().unwrap_or("it printed nothing").chars().take(300).collect();
-                    return Err(Error::failed(format!("{name} ended with {status}: {last}")));
-                }
-                (None, Err(stop)) => return child.kill().and_then(|()| child.wait()).map_err(broken).and(Err(stop)),
-                (None, Ok(())) => thread::sleep(Duration::from_millis(2)),
+        let status = loop {
+            if let Some(status) = child.try_wait().map_err(broken)? {
+                break status;
             }
+            if let Err(stop) = context.deadline().check() {
+                child.kill().map_err(broken)?;
+                child.wait().map_err(broken)?;
+                return Err(stop);
+            }
+            thread::sleep(Duration::from_millis(2));
+        };
+        if status.success() {
+            return Ok(());
         }
+        Err(Error::failed(format!("{name} ended with {status}: {}", last_line(&files.messages))))
     }
+}
+
+fn last_line(path: &Path) -> String {
+    let bytes = fs::read(path).unwrap_or_default();
+    let text = String::from_utf8_lossy(&bytes);
+    let line = text.trim().lines().last().unwrap_or("it printed nothing");
+    line.chars().take(300).collect()
 }
 
 impl Resampler for Program {
@@ -98,10 +114,14 @@ impl Resampler for Program {
             return Err(Error::failed("an outside program cannot take weighted rows; put it first in the chain"));
         }
         let scratch = tempfile::tempdir().map_err(|cause| Error::writing(&env::temp_dir(), cause))?;
-        let files = ["input.csv", "output.csv", "messages.txt"].map(|name| scratch.path().join(name));
-        exchange::write(train, &files[0]).map_err(|cause| Error::writing(&files[0], cause))?;
+        let files = ScratchFiles {
+            input: scratch.path().join("input.csv"),
+            output: scratch.path().join("output.csv"),
+            messages: scratch.path().join("messages.txt"),
+        };
+        exchange::write(train, &files.input).map_err(|cause| Error::writing(&files.input, cause))?;
         self.run(&files, context)?;
-        exchange::read(&files[1], train, self.weights).map_err(|error| error.at("the program's output"))
+        exchange::read(&files.output, train, self.weights).map_err(|error| error.at("the program's output"))
     }
 
     fn gives_weights(&self) -> bool {

@@ -1,7 +1,7 @@
-use super::Stacked;
+use super::stacked::Stacked;
 use crate::{
     method::above,
-    neural::{Adversaries, Recipe, Schedule},
+    neural::{Architecture, GanSizes, Schedule},
 };
 
 crate::method! {
@@ -19,7 +19,7 @@ impl From<AcGan> for Stacked {
 crate::parameters! {
     /// The class-conditional GANs' parameters. Their papers are about images, and give no defaults for tables.
     pub(crate) struct Conditioned
-    with sizes: Adversaries [g_hidden = 96, d_hidden = 96], schedule: Schedule [batch = 64, learning_rate = 1e-3] {
+    with sizes: GanSizes [g_hidden = 96, d_hidden = 96], schedule: Schedule [batch = 64, learning_rate = 1e-3] {
         /// The weight of the class term in the generator's loss. The papers have 1, at which a minority with two
         /// modes loses one.
         class_weight: f64 = 0.05 => above(0);
@@ -29,6 +29,6 @@ crate::parameters! {
 impl Conditioned {
     pub(super) fn stacked(self, fake_classes: bool) -> Stacked {
         let Self { sizes, schedule, class_weight } = self;
-        Stacked { recipe: Recipe::Conditional { sizes, fake_classes, class_weight }, schedule }
+        Stacked { architecture: Architecture::Conditional { sizes, fake_classes, class_weight }, schedule }
     }
 }

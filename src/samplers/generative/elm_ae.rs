@@ -12,7 +12,7 @@ use crate::{
     neural::{Activation, ElmEncoder, decode_elm, solve_elm},
     numeric::Rng,
     preprocess::{Batch, Training},
-    samplers::{Generator, OverSampler},
+    samplers::traits::{Generator, OverSampler},
 };
 
 /// Rows encoded at a time.
@@ -104,7 +104,8 @@ impl Generator for Autoencoder {
 
     /// Lines 10 and 11: the sources are the current minority set, rows from earlier rounds included.
     fn propose(&self, count: usize, made: ArrayView2<f64>, rng: &mut Rng) -> Result<Batch> {
-        let (members, width) = (self.train.members(self.class), self.train.width());
+        let members = self.train.members(self.class);
+        let width = self.train.width();
         let mut batch = Batch::with_capacity(width, count);
         while batch.len() < count {
             let size = BLOCK.min(count - batch.len());

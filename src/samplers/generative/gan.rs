@@ -1,11 +1,11 @@
-use super::Stacked;
-use crate::neural::{Adversaries, GanLoss, Recipe, Schedule};
+use super::stacked::Stacked;
+use crate::neural::{Architecture, GanLoss, GanSizes, Schedule};
 
 crate::method! {
     name: "gan", cite: "Goodfellow et al. 2014; Zhai, Qi and Shen 2022, Algorithm 3",
     /// Draws rows from a generative adversarial network trained on the minority rows. `loss: minimax`,
     /// `optimizer: sgd` and `ema: 0` give Algorithm 3 to the letter.
-    pub(crate) struct Gan with sizes: Adversaries, schedule: Schedule {
+    pub(crate) struct Gan with sizes: GanSizes, schedule: Schedule {
         /// What the generator minimises: −log D(G(z)), or log(1 − D(G(z))).
         loss: GanLoss = GanLoss::NonSaturating;
     }
@@ -13,6 +13,6 @@ crate::method! {
 
 impl From<Gan> for Stacked {
     fn from(method: Gan) -> Self {
-        Self { recipe: Recipe::Gan(method.sizes, method.loss), schedule: method.schedule }
+        Self { architecture: Architecture::Gan(method.sizes, method.loss), schedule: method.schedule }
     }
 }

@@ -1,4 +1,4 @@
-use super::{Stacked, ac_gan::Conditioned};
+use super::{ac_gan::Conditioned, stacked::Stacked};
 
 crate::method! {
     name: "mfc_gan", cite: "Ali-Gombe and Elyan 2019",

@@ -22,8 +22,8 @@ impl Scaling {
         let mut scaling = Self::to_unit_range(rows);
         for (column, values) in rows.columns().into_iter().enumerate() {
             if scaling.spread[column] > 0.0 {
-                (scaling.centre[column], scaling.spread[column]) =
-                    (values.sum() / values.len() as f64, values.std(0.0));
+                scaling.centre[column] = values.sum() / values.len() as f64;
+                scaling.spread[column] = values.std(0.0);
             }
         }
         scaling

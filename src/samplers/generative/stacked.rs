@@ -10,10 +10,10 @@ use super::scaling::Scaling;
 use crate::{
     Result,
     method::{Deadline, Device},
-    neural::{LossCurve, Recipe, Schedule, Trained, Trainee, train_stack},
+    neural::{Architecture, LossCurve, Schedule, TrainedModel, TrainingSet, train_stack},
     numeric::{Fences, Rng, Seed},
     preprocess::{Batch, Training},
-    samplers::Generator,
+    samplers::traits::Generator,
 };
 
 /// Rows decoded at a time, which bounds the memory of the hidden layer.
@@ -22,12 +22,12 @@ const BLOCK: usize = 1024;
 /// An over-sampler whose networks are trained many at a time.
 #[derive(Debug)]
 pub(crate) struct Stacked {
-    pub recipe: Recipe,
+    pub architecture: Architecture,
     pub schedule: Schedule,
 }
 
 /// One fold's training rows, and the classes that are to grow.
-pub(crate) struct Request<'a> {
+pub(crate) struct FitRequest<'a> {
     pub train: &'a Training,
     pub classes: Vec<usize>,
     pub seed: Seed,
@@ -41,26 +41,25 @@ pub(crate) struct Learned {
 }
 
 /// A model to train: for which request, which classes it will make, and its data.
-struct Model {
+struct PlannedModel {
     request: usize,
     classes: Vec<usize>,
     scaling: Scaling,
-    trainee: Trainee,
+    training_set: TrainingSet,
 }
 
 impl Stacked {
     /// Trains every request's models, those of one width in one stack.
-    pub(crate) fn fit_all(&self, requests: &[Request], device: Device, deadline: &Deadline) -> Vec<Result<Learned>> {
-        let mut stacks: BTreeMap<usize, Vec<Model>> = BTreeMap::new();
+    pub(crate) fn fit_all(&self, requests: &[FitRequest], device: Device, deadline: &Deadline) -> Vec<Result<Learned>> {
+        let mut stacks: BTreeMap<usize, Vec<PlannedModel>> = BTreeMap::new();
         for (index, request) in requests.iter().enumerate() {
             stacks.entry(request.train.width()).or_default().extend(self.models(index, request));
         }
         let mut results: Vec<Result<Learned>> = requests.iter().map(|_| Ok(Learned::default())).collect();
         for stack in stacks.values().filter(|stack| !stack.is_empty()) {
-            let trainees: Vec<&Trainee> = stack.iter().map(|model| &model.trainee).collect();
-            for (model, trained) in
-                stack.iter().zip(train_stack(&self.recipe, &self.schedule, &trainees, device, deadline))
-            {
+            let training_sets: Vec<&TrainingSet> = stack.iter().map(|model| &model.training_set).collect();
+            let outcomes = train_stack(&self.architecture, &self.schedule, &training_sets, device, deadline);
+            for (model, trained) in stack.iter().zip(outcomes) {
                 match (&mut results[model.request], trained) {
                     (Ok(learned), Ok(trained)) => self.add(learned, model, trained),
                     (result, Err(error)) => *result = Err(error),
@@ -73,25 +72,27 @@ impl Stacked {
 
     /// About how many multiplications training one model takes.
     pub(crate) fn operations(&self, width: usize) -> f64 {
-        let (weights, passes) = self.recipe.size(width);
-        (self.schedule.steps * self.schedule.batch) as f64 * (weights * passes) as f64
+        let rows = self.schedule.steps * self.schedule.batch;
+        rows as f64 * self.architecture.multiplications_per_row(width) as f64
     }
 
     fn is_conditional(&self) -> bool {
-        matches!(self.recipe, Recipe::Conditional { .. })
+        matches!(self.architecture, Architecture::Conditional { .. })
     }
 
-    fn models(&self, index: usize, request: &Request) -> Vec<Model> {
+    fn models(&self, index: usize, request: &FitRequest) -> Vec<PlannedModel> {
         let rows_of = |class: usize| request.train.gather(request.train.members(class));
         let model = |classes: Vec<usize>, scaling: Scaling, rows: Vec<Array2<f64>>, seed| {
             let scaled = rows.into_iter().map(|rows| scaling.apply(rows).mapv(|value| value as f32));
-            let trainee = Trainee { classes: scaled.collect(), seed };
-            Model { request: index, classes, scaling, trainee }
+            let training_set = TrainingSet { classes: scaled.collect(), seed };
+            PlannedModel { request: index, classes, scaling, training_set }
         };
         if self.is_conditional() && !request.classes.is_empty() {
             // An outlier in another class would squeeze the growing ones into a sliver of the tanh's range.
-            let growing: Vec<usize> =
-                request.classes.iter().flat_map(|&class| request.train.members(class)).copied().collect();
+            let mut growing = Vec::new();
+            for &class in &request.classes {
+                growing.extend_from_slice(request.train.members(class));
+            }
             let fences = Fences::new(request.train.x(), &growing);
             let scaling = Scaling::to_unit_range(fences.pull_in(request.train.x().to_owned()).view());
             let all = (0..request.train.class_count()).map(|class| fences.pull_in(rows_of(class))).collect();
@@ -104,28 +105,30 @@ impl Stacked {
         request.classes.iter().map(for_class).collect()
     }
 
-    fn add(&self, learned: &mut Learned, model: &Model, mut trained: Trained) {
+    fn add(&self, learned: &mut Learned, model: &PlannedModel, mut trained: TrainedModel) {
         if learned.generators.is_empty() {
             learned.losses = std::mem::take(&mut trained.losses);
         }
-        let (trained, noise_dim) = (Arc::new(trained), self.recipe.noise_dim());
+        let trained = Arc::new(trained);
+        let noise_dim = self.architecture.noise_dim();
         for &class in &model.classes {
             let condition = self.is_conditional().then_some(class);
-            let sampler = Sampling { trained: trained.clone(), scaling: model.scaling.clone(), noise_dim, condition };
+            let sampler =
+                NetworkGenerator { trained: trained.clone(), scaling: model.scaling.clone(), noise_dim, condition };
             learned.generators.push(Box::new(sampler));
         }
     }
 }
 
-struct Sampling {
-    trained: Arc<Trained>,
+struct NetworkGenerator {
+    trained: Arc<TrainedModel>,
     scaling: Scaling,
     noise_dim: usize,
     /// The class to ask a conditional generator for. Its output is a tanh.
     condition: Option<usize>,
 }
 
-impl Generator for Sampling {
+impl Generator for NetworkGenerator {
     fn generate(&self, count: usize, rng: &mut Rng) -> Result<Batch> {
         let mut batch = Batch::with_capacity(self.scaling.width(), count);
         while batch.len() < count {
@@ -168,7 +171,7 @@ mod tests {
     /// The share of each requested class's new rows that lie within 4 deviations of each centre.
     fn shares_near(model: &Stacked, train: &Training, classes: &[usize], centres: [f64; 2]) -> Vec<[f64; 2]> {
         let requests: Vec<_> =
-            (0..8).map(|seed| Request { train, classes: classes.to_vec(), seed: Seed(seed) }).collect();
+            (0..8).map(|seed| FitRequest { train, classes: classes.to_vec(), seed: Seed(seed) }).collect();
         let learned = model.fit_all(&requests, Device::Cpu, &Deadline::default());
         let generators = learned.into_iter().flat_map(|learned| learned.unwrap().generators);
         let shares = |generator: Box<dyn Generator>| {

@@ -1,7 +1,7 @@
-use super::Stacked;
+use super::stacked::Stacked;
 use crate::{
     method::{at_least, at_most},
-    neural::{Recipe, Schedule},
+    neural::{Architecture, Schedule},
 };
 
 crate::method! {
@@ -17,6 +17,9 @@ crate::method! {
 
 impl From<Vae> for Stacked {
     fn from(method: Vae) -> Self {
-        Self { recipe: Recipe::Vae { latent: method.latent, hidden: method.hidden }, schedule: method.schedule }
+        Self {
+            architecture: Architecture::Vae { latent: method.latent, hidden: method.hidden },
+            schedule: method.schedule,
+        }
     }
 }

@@ -1,13 +1,13 @@
-use super::Stacked;
+use super::stacked::Stacked;
 use crate::{
     method::above,
-    neural::{Adversaries, Recipe, Schedule},
+    neural::{Architecture, GanSizes, Schedule},
 };
 
 crate::method! {
     name: "wgan_gp", cite: "Gulrajani et al. 2017",
     /// Draws rows from a Wasserstein GAN with a gradient penalty, trained on the minority rows.
-    pub(crate) struct WganGp with sizes: Adversaries [d_steps = 5], schedule: Schedule {
+    pub(crate) struct WganGp with sizes: GanSizes [d_steps = 5], schedule: Schedule {
         /// The weight of the gradient penalty.
         penalty: f64 = 10.0 => above(0);
     }
@@ -15,6 +15,9 @@ crate::method! {
 
 impl From<WganGp> for Stacked {
     fn from(method: WganGp) -> Self {
-        Self { recipe: Recipe::Wasserstein { sizes: method.sizes, penalty: method.penalty }, schedule: method.schedule }
+        Self {
+            architecture: Architecture::Wasserstein { sizes: method.sizes, penalty: method.penalty },
+            schedule: method.schedule,
+        }
     }
 }

@@ -11,19 +11,18 @@ crate::method! {
 
 impl OverSampler for Adasyn {
     fn fit(&self, train: &Training, class: usize, context: &mut Context) -> Result<Box<dyn Generator>> {
-        let (mut foreign, _) = foreign_neighbours(train, class, self.k, context.deadline())?;
+        let mut foreign = foreign_neighbours(train, class, self.k, context.deadline())?.counts;
         if foreign.iter().all(|&count| count == 0) {
             context.fall_back("equal shares", "no minority row has a neighbour of another class")?;
             foreign.fill(1);
         }
         let minority = Group::of_class(train, class, self.k, context)?;
-        Ok(by_quota(
-            train,
-            foreign.iter().map(|&count| count as f64).collect(),
-            move |(seed, quota), batch, train, rng| {
-                (0..quota).for_each(|_| minority.push_from(seed, batch, train, rng));
-            },
-        ))
+        let weights = foreign.iter().map(|&count| count as f64).collect();
+        Ok(by_quota(train, weights, move |quota, batch, train, rng| {
+            for _ in 0..quota.count {
+                minority.push_from(quota.source, batch, train, rng);
+            }
+        }))
     }
 }
 

@@ -13,17 +13,19 @@ crate::method! {
 
 impl OverSampler for Ans {
     fn fit(&self, train: &Training, class: usize, context: &mut Context) -> Result<Box<dyn Generator>> {
-        let (members, table) =
-            (train.members(class), train.neighbours_of_class(class, DEEPEST_RANK, context.deadline())?);
+        let members = train.members(class);
+        let table = train.neighbours_of_class(class, DEEPEST_RANK, context.deadline())?;
         let first_of_its_own = |query| table.of(query).iter().position(|&row| train.labels()[row as usize] == class);
-        let ranks: Vec<usize> =
-            (0..members.len()).map(|query| first_of_its_own(query).unwrap_or(DEEPEST_RANK) + 1).collect();
-        let is_rare = |&cutoff: &usize| 100 * ranks.iter().filter(|&&rank| rank == cutoff).count() < ranks.len();
-        let cutoff =
-            (2..=ranks.iter().copied().max().unwrap_or(1).min(DEEPEST_RANK)).find(is_rare).unwrap_or(USUAL_CUTOFF);
+        let rank = |query| first_of_its_own(query).unwrap_or(DEEPEST_RANK) + 1;
+        let ranks: Vec<usize> = (0..members.len()).map(rank).collect();
+        let cutoff = outcast_cutoff(&ranks);
 
-        let usable: Vec<usize> =
-            members.iter().zip(ranks).filter(|(_, rank)| *rank < cutoff).map(|(&row, _)| row).collect();
+        let mut usable = Vec::new();
+        for (&row, rank) in members.iter().zip(ranks) {
+            if rank < cutoff {
+                usable.push(row);
+            }
+        }
         if usable.len() < 2 {
             return Err(Error::degenerate("nearly every minority row is an outcast"));
         }
@@ -32,19 +34,28 @@ impl OverSampler for Ans {
             |seed| squared_distance(train.row(group.rows[seed]), train.row(group.partners(seed)[0] as usize));
         let radius = (0..group.rows.len()).map(to_nearest).fold(0.0, f64::max);
 
-        Ok(by_quota(train, vec![1.0; group.rows.len()], move |(seed, quota), batch, train, rng| {
-            let seed = group.rows[seed];
+        Ok(by_quota(train, vec![1.0; group.rows.len()], move |Quota { source, count }, batch, train, rng| {
+            let seed = group.rows[source];
             let is_partner = |&row: &usize| row != seed && squared_distance(train.row(seed), train.row(row)) <= radius;
             // Most rows are usually in reach, so trying at random saves listing them.
             let tries = std::iter::repeat_with(|| pick(&group.rows, rng)).take(group.rows.len());
-            let mut partners: Vec<usize> = tries.filter(is_partner).take(quota).collect();
-            if partners.len() < quota {
+            let mut partners: Vec<usize> = tries.filter(is_partner).take(count).collect();
+            if partners.len() < count {
                 let all: Vec<usize> = group.rows.iter().copied().filter(is_partner).collect();
-                partners.resize_with(quota, || pick(&all, rng));
+                partners.resize_with(count, || pick(&all, rng));
             }
-            partners.into_iter().for_each(|partner| push_between(batch, train, seed, partner, rng.r#gen()));
+            for partner in partners {
+                push_between(batch, train, seed, partner, rng.r#gen());
+            }
         }))
     }
+}
+
+/// The first rank from 2 on that under one row in a hundred has.
+fn outcast_cutoff(ranks: &[usize]) -> usize {
+    let deepest = ranks.iter().copied().max().unwrap_or(1).min(DEEPEST_RANK);
+    let is_rare = |&cutoff: &usize| 100 * ranks.iter().filter(|&&rank| rank == cutoff).count() < ranks.len();
+    (2..=deepest).find(is_rare).unwrap_or(USUAL_CUTOFF)
 }
 
 #[cfg(test)]

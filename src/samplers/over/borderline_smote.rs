@@ -2,7 +2,8 @@ use super::prelude::*;
 
 crate::method! {
     name: "borderline_smote", cite: "Han, Wang and Mao 2005",
-    /// SMOTE seeded only by rows in danger: those with at least half, but not all, of their neighbours in other classes.
+    /// SMOTE seeded only by rows in danger: those with at least half, but not all, of their neighbours in other
+    /// classes.
     pub(crate) struct BorderlineSmote {
         /// Neighbours that a row can be paired with.
         k: usize = 5 => at_least(1);
@@ -14,30 +15,34 @@ crate::method! {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Standing {
+pub(super) enum RowType {
     Safe,
     Danger,
     Noise,
 }
 
-/// The standing of each row of `class` among its `m` nearest.
-pub(super) fn standings(train: &Training, class: usize, m: usize, context: &Context) -> Result<Vec<Standing>> {
-    let (foreign, m) = foreign_neighbours(train, class, m, context.deadline())?;
-    let standing = |foreign| match foreign {
-        all if all == m => Standing::Noise,
-        many if 2 * many >= m => Standing::Danger,
-        _ => Standing::Safe,
+/// The type of each row of `class`, by its `m` nearest.
+pub(super) fn row_types(train: &Training, class: usize, m: usize, context: &Context) -> Result<Vec<RowType>> {
+    let ForeignNeighbours { counts, k: m } = foreign_neighbours(train, class, m, context.deadline())?;
+    let row_type = |foreign: usize| {
+        if foreign == m {
+            RowType::Noise
+        } else if 2 * foreign >= m {
+            RowType::Danger
+        } else {
+            RowType::Safe
+        }
     };
-    Ok(foreign.into_iter().map(standing).collect())
+    Ok(counts.into_iter().map(row_type).collect())
 }
 
 impl OverSampler for BorderlineSmote {
     fn fit(&self, train: &Training, class: usize, context: &mut Context) -> Result<Box<dyn Generator>> {
-        let standings = standings(train, class, self.m, context)?;
-        let mut seeds: Vec<usize> = (0..standings.len()).filter(|&seed| standings[seed] == Standing::Danger).collect();
+        let row_types = row_types(train, class, self.m, context)?;
+        let mut seeds: Vec<usize> = (0..row_types.len()).filter(|&seed| row_types[seed] == RowType::Danger).collect();
         if seeds.is_empty() {
             context.fall_back("every row as a seed", "no minority row is on the borderline")?;
-            seeds.extend(0..standings.len());
+            seeds.extend(0..row_types.len());
         }
         if self.kind == 1 {
             let minority = Group::of_class(train, class, self.k, context)?;

@@ -7,7 +7,10 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
 use super::{geometry::ball_axes, prelude::*};
-use crate::{numeric::first_largest, samplers::Edited};
+use crate::{
+    numeric::{Neighbour, first_largest},
+    samplers::Edited,
+};
 
 crate::method! {
     name: "ccr", cite: "Koziarski and Woźniak 2017",
@@ -37,41 +40,45 @@ impl OverSampler for Ccr {
         Ok(fill(train, class, &self.balls(train, class, context)?))
     }
 
-    /// Classes that grow are not moved, since their own balls would move with them.
     fn fit_and_edit(&self, train: &Training, classes: &[usize], context: &mut Context) -> Option<Result<Edited>> {
-        let mut edit = || {
-            let balls = classes.iter().map(|&class| self.balls(train, class, context)).collect::<Result<Vec<_>>>()?;
-            let mut moved: BTreeMap<usize, Vec<f64>> = BTreeMap::new();
-            for (&class, balls) in classes.iter().zip(&balls) {
-                for (&centre, ball) in train.members(class).iter().zip(&balls.each) {
-                    for &row in ball.inside.iter().filter(|&&row| !classes.contains(&train.labels()[row])) {
-                        let position = moved.entry(row).or_insert_with(|| train.row(row).to_vec());
-                        push_out(
-                            position,
-                            train.row(row),
-                            train.row(centre),
-                            ball.radius,
-                            &balls.axes,
-                            &mut context.rng,
-                        );
-                    }
-                }
-            }
-            let kept: Vec<usize> = (0..train.len()).filter(|row| !moved.contains_key(row)).collect();
-            let mut batches: Vec<_> =
-                (0..train.class_count()).map(|class| (class, Batch::with_capacity(train.width(), 0))).collect();
-            moved
-                .into_iter()
-                .for_each(|(row, position)| batches[train.labels()[row]].1.push(position, Some(row), None));
-            let edited = train.rebuilt(&kept, batches)?;
-            let generators = classes.iter().zip(&balls).map(|(&class, balls)| fill(&edited, class, balls)).collect();
-            Ok((edited, generators))
-        };
-        Some(edit())
+        Some(self.clean(train, classes, context))
     }
 }
 
 impl Ccr {
+    /// Classes that grow are not moved, since their own balls would move with them.
+    fn clean(&self, train: &Training, classes: &[usize], context: &mut Context) -> Result<Edited> {
+        let mut balls_by_class = Vec::new();
+        for &class in classes {
+            balls_by_class.push(self.balls(train, class, context)?);
+        }
+        let mut moved: BTreeMap<usize, Vec<f64>> = BTreeMap::new();
+        for (&class, balls) in classes.iter().zip(&balls_by_class) {
+            for (&centre, ball) in train.members(class).iter().zip(&balls.each) {
+                for &row in &ball.inside {
+                    if classes.contains(&train.labels()[row]) {
+                        continue;
+                    }
+                    let position = moved.entry(row).or_insert_with(|| train.row(row).to_vec());
+                    push_out(position, train.row(row), train.row(centre), ball.radius, &balls.axes, &mut context.rng);
+                }
+            }
+        }
+
+        let kept: Vec<usize> = (0..train.len()).filter(|row| !moved.contains_key(row)).collect();
+        let mut batches: Vec<_> = (0..train.class_count()).map(|_| Batch::with_capacity(train.width(), 0)).collect();
+        for (row, position) in moved {
+            batches[train.labels()[row]].push(position, Some(row), None);
+        }
+        let batches: Vec<_> = batches.into_iter().enumerate().collect();
+        let edited = train.rebuilt(&kept, batches)?;
+        let mut generators = Vec::new();
+        for (&class, balls) in classes.iter().zip(&balls_by_class) {
+            generators.push(fill(&edited, class, balls));
+        }
+        Ok((edited, generators))
+    }
+
     fn balls(&self, train: &Training, class: usize, context: &Context) -> Result<Balls> {
         let axes = ball_axes(train, class);
         let budget = self.energy * (train.width() as f64).powf(self.scaling);
@@ -86,28 +93,47 @@ impl Ccr {
         let ball = |&centre: &usize| {
             context.deadline().check()?;
             let centre = (&aview1(train.row(centre)) / &axes).to_vec();
-            let slab = keys.partition_point(|&key| key < centre[axis] - budget)
-                ..keys.partition_point(|&key| key <= centre[axis] + budget);
-            let within = |index: usize| {
-                let pairs = sorted[index * centre.len()..][..centre.len()].chunks(4).zip(centre.chunks(4));
-                let mut parts = pairs.map(|(a, b)| a.iter().zip(b).map(|(a, b)| (a - b).abs()).sum::<f64>());
-                parts
-                    .try_fold(0.0, |sum, part| Some(sum + part).filter(|&sum| sum < budget))
-                    .map(|distance| (distance, others[index]))
-            };
-            let mut near: Vec<(f64, usize)> = slab.filter_map(within).collect();
-            near.sort_by(|a, b| a.0.total_cmp(&b.0));
-            // r = min over j of (E + the j smallest distances) / (j + 1)
-            let (mut spent, mut radius) = (budget, budget);
-            for (index, (distance, _)) in near.iter().enumerate() {
-                spent += distance;
-                radius = radius.min(spent / (index + 2) as f64);
+            let first = keys.partition_point(|&key| key < centre[axis] - budget);
+            let end = keys.partition_point(|&key| key <= centre[axis] + budget);
+            let mut near = Vec::new();
+            for index in first..end {
+                let other = &sorted[index * centre.len()..][..centre.len()];
+                if let Some(distance) = distance_under(budget, other, &centre) {
+                    near.push(Neighbour { distance, row: others[index] });
+                }
             }
-            Ok(Ball { radius, inside: near.iter().take_while(|near| near.0 < radius).map(|near| near.1).collect() })
+            Ok(Ball::grown(budget, near))
         };
         let each = train.members(class).par_iter().map(ball).collect::<Result<_>>()?;
         Ok(Balls { axes, each })
     }
+}
+
+impl Ball {
+    /// r = min over j of (E + the j smallest distances) / (j + 1)
+    fn grown(budget: f64, mut near: Vec<Neighbour>) -> Self {
+        near.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        let mut spent = budget;
+        let mut radius = budget;
+        for (index, neighbour) in near.iter().enumerate() {
+            spent += neighbour.distance;
+            radius = radius.min(spent / (index + 2) as f64);
+        }
+        let inside = near.iter().take_while(|neighbour| neighbour.distance < radius);
+        Self { radius, inside: inside.map(|neighbour| neighbour.row).collect() }
+    }
+}
+
+/// The L1 distance, if it is under `limit`.
+fn distance_under(limit: f64, a: &[f64], b: &[f64]) -> Option<f64> {
+    let mut distance = 0.0;
+    for (a, b) in a.chunks(4).zip(b.chunks(4)) {
+        distance += a.iter().zip(b).map(|(a, b)| (a - b).abs()).sum::<f64>();
+        if distance >= limit {
+            return None;
+        }
+    }
+    Some(distance)
 }
 
 /// Adds to `position` the push that takes `row` to the surface of the ball round `centre`.
@@ -125,9 +151,11 @@ fn push_out(position: &mut [f64], row: &[f64], centre: &[f64], radius: f64, axes
 fn fill(train: &Training, class: usize, balls: &Balls) -> Box<dyn Generator> {
     let axes = balls.axes.clone();
     let radii: Vec<f64> = balls.each.iter().map(|ball| ball.radius).collect();
-    by_quota(train, radii.iter().map(|radius| radius.recip()).collect(), move |(seed, quota), batch, train, rng| {
-        let (centre, mut offsets) = (train.members(class)[seed], vec![0.0; train.width()]);
-        for _ in 0..quota {
+    let weights = radii.iter().map(|radius| radius.recip()).collect();
+    by_quota(train, weights, move |Quota { source: seed, count }, batch, train, rng| {
+        let centre = train.members(class)[seed];
+        let mut offsets = vec![0.0; train.width()];
+        for _ in 0..count {
             let mut left = radii[seed];
             for offset in &mut offsets {
                 *offset = left * rng.gen_range(-1.0..1.0);

@@ -16,11 +16,16 @@ crate::method! {
 
 impl OverSampler for ClusterSmote {
     fn fit(&self, train: &Training, class: usize, context: &mut Context) -> Result<Box<dyn Generator>> {
-        let (members, deadline) = (train.members(class), context.deadline().clone());
+        let members = train.members(class);
+        let deadline = context.deadline().clone();
         let clustering = kmeans(train.gather(members).view(), self.clusters, &mut context.rng, &deadline)?;
         let k = capped(self.k, train, class, context);
-        let clusters = clustering.groups(members).into_iter().filter(|rows| rows.len() >= self.min_size);
-        let groups = clusters.map(|rows| Group::of_rows(train, rows, k, &deadline)).collect::<Result<Vec<_>>>()?;
+        let mut groups = Vec::new();
+        for rows in clustering.groups(members) {
+            if rows.len() >= self.min_size {
+                groups.push(Group::of_rows(train, rows, k, &deadline)?);
+            }
+        }
         if groups.is_empty() {
             return Err(Error::degenerate("every cluster of the minority is under `min_size`"));
         }

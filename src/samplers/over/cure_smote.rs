@@ -23,22 +23,23 @@ crate::method! {
 impl OverSampler for CureSmote {
     fn fit(&self, train: &Training, class: usize, context: &mut Context) -> Result<Box<dyn Generator>> {
         let members = train.members(class);
-        let mut clusters = link(unit_scaled(train.x()).select(Axis(0), members).view(), self.clusters, context)?;
+        let scaled = unit_scaled(train.x()).select(Axis(0), members);
+        let mut clusters = single_linkage(scaled.view(), self.clusters, context)?;
         clusters.retain(|cluster| cluster.len() >= self.min_size);
         if clusters.is_empty() {
             return Err(Error::degenerate("every cluster of the minority is small enough to be noise"));
         }
-        clusters.iter_mut().flatten().for_each(|row| *row = members[*row]);
+        for row in clusters.iter_mut().flatten() {
+            *row = members[*row];
+        }
         let centroids: Vec<_> =
             clusters.iter().map(|rows| train.gather(rows).sum_axis(Axis(0)) / rows.len() as f64).collect();
         Ok(row_by_row(train, move |batch, train, rng| {
             let cluster = rng.gen_range(0..clusters.len());
-            let (member, step) = (pick(&clusters[cluster], rng), rng.r#gen::<f64>());
-            batch.push(
-                centroids[cluster].iter().zip(train.row(member)).map(|(c, x)| c + step * (x - c)),
-                Some(member),
-                None,
-            );
+            let member = pick(&clusters[cluster], rng);
+            let step = rng.r#gen::<f64>();
+            let point = centroids[cluster].iter().zip(train.row(member)).map(|(c, x)| c + step * (x - c));
+            batch.push(point, Some(member), None);
         }))
     }
 }
@@ -46,7 +47,16 @@ impl OverSampler for CureSmote {
 /// Each row's cluster; `None` once it has been dropped.
 type Homes = [Option<usize>];
 
-fn link(x: ArrayView2<f64>, wanted: usize, context: &mut Context) -> Result<Vec<Vec<usize>>> {
+/// A pair of rows in different clusters. Links sort by length.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Link {
+    /// Of the squared distance; the bits of non-negative floats sort as the floats do.
+    length_bits: u64,
+    row: usize,
+    other: usize,
+}
+
+fn single_linkage(x: ArrayView2<f64>, wanted: usize, context: &mut Context) -> Result<Vec<Vec<usize>>> {
     let rows: Vec<Vec<f64>> = x.rows().into_iter().map(|row| row.to_vec()).collect();
     let mut live: Vec<usize> = (0..rows.len()).collect();
     let listed = nearest_others(x, &live, LISTED_NEIGHBOURS, context.deadline())?;
@@ -62,20 +72,23 @@ fn link(x: ArrayView2<f64>, wanted: usize, context: &mut Context) -> Result<Vec<
             let least = live.iter().map(|&cluster| clusters[cluster].len()).min().unwrap_or(0);
             let smallest: Vec<usize> =
                 live.iter().copied().filter(|&cluster| clusters[cluster].len() == least).collect();
-            std::mem::take(&mut clusters[pick(&smallest, &mut context.rng)])
-                .into_iter()
-                .for_each(|row| homes[row] = None);
+            let dropped = pick(&smallest, &mut context.rng);
+            for row in std::mem::take(&mut clusters[dropped]) {
+                homes[row] = None;
+            }
             live.retain(|&cluster| !clusters[cluster].is_empty());
         }
         if live.len() <= wanted {
             break;
         }
-        while let Some(Reverse((_, row, other))) = links.pop() {
+        while let Some(Reverse(Link { row, other, .. })) = links.pop() {
             let joined = homes[row].zip(homes[other]).filter(|(a, b)| a != b);
             if let Some((a, b)) = joined {
                 let (small, large) = if clusters[a].len() < clusters[b].len() { (a, b) } else { (b, a) };
                 let moved = std::mem::take(&mut clusters[small]);
-                moved.iter().for_each(|&row| homes[row] = Some(large));
+                for &row in &moved {
+                    homes[row] = Some(large);
+                }
                 clusters[large].extend(moved);
                 live.retain(|&cluster| cluster != small);
             }
@@ -88,18 +101,17 @@ fn link(x: ArrayView2<f64>, wanted: usize, context: &mut Context) -> Result<Vec<
     Ok(live.into_iter().map(|cluster| std::mem::take(&mut clusters[cluster])).collect())
 }
 
-/// `(squared distance as bits, row, other row)`; the bits of non-negative floats sort as the floats do.
-fn shortest_link(
-    row: usize,
-    rows: &[Vec<f64>],
-    listed: &Neighbours,
-    homes: &Homes,
-) -> Option<Reverse<(u64, usize, usize)>> {
+/// From `row` to another cluster, reversed for a heap that gives the shortest first.
+fn shortest_link(row: usize, rows: &[Vec<f64>], listed: &Neighbours, homes: &Homes) -> Option<Reverse<Link>> {
     let home = homes[row]?;
     let is_elsewhere = |&other: &usize| homes[other].is_some_and(|theirs| theirs != home);
-    let link = |other: usize| (squared_distance(&rows[row], &rows[other]).to_bits(), row, other);
+    let link = |other: usize| Link { length_bits: squared_distance(&rows[row], &rows[other]).to_bits(), row, other };
     let nearby = listed.of(row).iter().map(|&other| other as usize).find(is_elsewhere);
-    nearby.map(link).or_else(|| (0..rows.len()).filter(is_elsewhere).map(link).min()).map(Reverse)
+    let shortest = match nearby {
+        Some(other) => link(other),
+        None => (0..rows.len()).filter(is_elsewhere).map(link).min()?,
+    };
+    Some(Reverse(shortest))
 }
 
 #[cfg(test)]

@@ -23,16 +23,24 @@ pub(super) fn row_by_row(
     let train = train.clone();
     Box::new(move |count, rng: &mut Rng| {
         let mut batch = train.new_batch(count);
-        (0..count).for_each(|_| push(&mut batch, &train, rng));
+        for _ in 0..count {
+            push(&mut batch, &train, rng);
+        }
         batch
     })
 }
 
-/// A generator that shares the rows out by `weights`, and calls `push` with each `(index, quota)` that is not 0.
+/// How many rows one source, such as a seed or a cluster, is to give.
+pub(super) struct Quota {
+    pub source: usize,
+    pub count: usize,
+}
+
+/// A generator that shares the rows out among sources by `weights`, and calls `push` with each quota that is not 0.
 pub(super) fn by_quota(
     train: &Training,
     weights: Vec<f64>,
-    push: impl Fn((usize, usize), &mut Batch, &Training, &mut Rng) + Send + Sync + 'static,
+    push: impl Fn(Quota, &mut Batch, &Training, &mut Rng) + Send + Sync + 'static,
 ) -> Box<dyn Generator> {
     Box::new(Quotas { train: train.clone(), weights, push })
 }
@@ -43,26 +51,30 @@ struct Quotas<F> {
     push: F,
 }
 
-impl<F: Fn((usize, usize), &mut Batch, &Training, &mut Rng)> Quotas<F> {
+impl<F: Fn(Quota, &mut Batch, &Training, &mut Rng)> Quotas<F> {
     fn fill(&self, quotas: Vec<usize>, rng: &mut Rng) -> Batch {
         let mut batch = self.train.new_batch(quotas.iter().sum());
-        for quota in quotas.into_iter().enumerate().filter(|quota| quota.1 > 0) {
-            (self.push)(quota, &mut batch, &self.train, rng);
+        for (source, count) in quotas.into_iter().enumerate() {
+            if count > 0 {
+                (self.push)(Quota { source, count }, &mut batch, &self.train, rng);
+            }
         }
         batch
     }
 }
 
-impl<F: Fn((usize, usize), &mut Batch, &Training, &mut Rng) + Send + Sync> Generator for Quotas<F> {
+impl<F: Fn(Quota, &mut Batch, &Training, &mut Rng) + Send + Sync> Generator for Quotas<F> {
     fn generate(&self, count: usize, rng: &mut Rng) -> Result<Batch> {
         Ok(self.fill(share_out(&self.weights, count), rng))
     }
 
     /// Exact shares of a small count would favour the same few sources in every round, so these are drawn.
     fn propose(&self, count: usize, _kept: ArrayView2<f64>, rng: &mut Rng) -> Result<Batch> {
-        let (chances, mut quotas) =
-            (WeightedIndex::new(&self.weights).map_err(Error::failed)?, vec![0; self.weights.len()]);
-        (0..count).for_each(|_| quotas[rng.sample(&chances)] += 1);
+        let chances = WeightedIndex::new(&self.weights).map_err(Error::failed)?;
+        let mut quotas = vec![0; self.weights.len()];
+        for _ in 0..count {
+            quotas[rng.sample(&chances)] += 1;
+        }
         Ok(self.fill(quotas, rng))
     }
 }

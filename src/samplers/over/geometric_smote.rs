@@ -4,7 +4,7 @@ use super::{
     geometry::{FLAT_AXIS, ball_axes},
     prelude::*,
 };
-use crate::numeric::{dot, nearest};
+use crate::numeric::{Neighbour, dot, nearest};
 
 crate::choice! {
     /// Where the ball's surface point comes from.
@@ -28,29 +28,38 @@ crate::method! {
 
 impl OverSampler for GeometricSmote {
     fn fit(&self, train: &Training, class: usize, context: &mut Context) -> Result<Box<dyn Generator>> {
-        let own =
-            (self.strategy != Surface::Majority).then(|| Group::of_class(train, class, self.k, context)).transpose()?;
+        let own = match self.strategy {
+            Surface::Majority => None,
+            _ => Some(Group::of_class(train, class, self.k, context)?),
+        };
         let axes = ball_axes(train, class);
         // A flat column has no spread to measure distances in.
         let units = axes.mapv(|axis| if axis > FLAT_AXIS { axis } else { 1.0 });
-        let foreign = (self.strategy != Surface::Minority).then(|| {
-            let (others, centres) = (outside(train, class), train.gather(train.members(class)) / &units);
-            nearest((train.gather(&others) / &units).view(), centres.view(), 1, context.deadline())
-                .map(|table| table.renamed(&others))
-        });
-        let (foreign, Self { truncation, deformation, .. }) = (foreign.transpose()?, self.clone());
+        let foreign = if self.strategy == Surface::Minority {
+            None
+        } else {
+            let others = outside(train, class);
+            let centres = train.gather(train.members(class)) / &units;
+            let candidates = train.gather(&others) / &units;
+            Some(nearest(candidates.view(), centres.view(), 1, context.deadline())?.renamed(&others))
+        };
+        let Self { truncation, deformation, .. } = *self;
 
         Ok(row_by_row(train, move |batch, train, rng| {
             let seed = rng.gen_range(0..train.members(class).len());
-            let (parent, width) = (train.members(class)[seed], train.width());
+            let parent = train.members(class)[seed];
+            let width = train.width();
             let centre = train.row(parent);
-            let surfaces =
-                own.iter().map(|own| own.partner(seed, rng)).chain(foreign.iter().map(|f| f.of(seed)[0] as usize));
+            let own_neighbour = own.as_ref().map(|group| group.partner(seed, rng));
+            let foreign_neighbour = foreign.as_ref().map(|table| table.of(seed)[0] as usize);
             let units = &units;
             let towards = |row: usize| (0..width).map(move |j| (train.row(row)[j] - centre[j]) / units[j]);
-            let with_radii = surfaces.map(|row| (row, towards(row).map(|gap| gap * gap).sum::<f64>().sqrt()));
-            let (surface, radius) =
-                with_radii.min_by(|a, b| a.1.total_cmp(&b.1)).expect("every strategy has a surface");
+            let length = |row: usize| towards(row).map(|gap| gap * gap).sum::<f64>().sqrt();
+            let surfaces = own_neighbour.into_iter().chain(foreign_neighbour);
+            let Neighbour { row: surface, distance: radius } = surfaces
+                .map(|row| Neighbour { distance: length(row), row })
+                .min_by(|a, b| a.distance.total_cmp(&b.distance))
+                .expect("every strategy has a surface");
             if radius == 0.0 {
                 return batch.push(centre.iter().copied(), Some(parent), Some(surface));
             }
@@ -78,7 +87,8 @@ mod tests {
     fn rows_stay_in_the_half_ball_that_holds_no_majority_row() {
         let train = Training::blobs(&[100, 20], 3, 1.0, 0);
         for Made { row, parent, partner } in make(&GeometricSmote::default(), &train, 300) {
-            let (centre, surface) = (train.row(parent), train.row(partner));
+            let centre = train.row(parent);
+            let surface = train.row(partner);
             assert!(
                 train
                     .members(0)
@@ -96,7 +106,8 @@ mod tests {
         for Made { row, parent, partner } in
             make(&GeometricSmote { deformation: 1.0, ..Default::default() }, &train, 100)
         {
-            let (a, b) = (train.row(parent), train.row(partner));
+            let a = train.row(parent);
+            let b = train.row(partner);
             assert!((distance(a, &row) + distance(&row, b) - distance(a, b)).abs() < 1e-9);
         }
     }

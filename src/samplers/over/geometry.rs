@@ -36,31 +36,34 @@ pub(super) fn ball_axes(train: &Training, class: usize) -> Array1<f64> {
 
 /// The mean distance over distinct pairs of `rows`; 0 for a single row.
 pub(super) fn mean_distance(rows: ArrayView2<f64>) -> f64 {
-    let (points, count) = (Points::new(rows), rows.nrows());
-    let from =
-        (0..count).step_by(count.div_ceil(MEASURED_FROM)).map(|row| points.sum_of_distances(&rows.row(row).to_vec()));
-    let measured = from.len();
-    from.sum::<f64>() / (measured * (count - 1).max(1)) as f64
+    let points = Points::new(rows);
+    let count = rows.nrows();
+    let from = (0..count).step_by(count.div_ceil(MEASURED_FROM));
+    let pairs = from.len() * (count - 1).max(1);
+    let total: f64 = from.map(|row| points.sum_of_distances(&rows.row(row).to_vec())).sum();
+    total / pairs as f64
 }
 
 /// The rows of `class` in one cluster, and the cluster's whole size.
 #[derive(Clone, Default)]
-pub(super) struct Census {
+pub(super) struct ClusterContents {
     pub members: Vec<usize>,
     pub size: usize,
 }
 
-/// The census of each of `clusters`, given every row's cluster.
-pub(super) fn census(
+/// What is in each of `clusters`, given every row's cluster.
+pub(super) fn cluster_contents(
     train: &Training,
     class: usize,
     assignments: impl Iterator<Item = usize>,
     clusters: usize,
-) -> Vec<Census> {
-    let mut census = vec![Census::default(); clusters];
+) -> Vec<ClusterContents> {
+    let mut contents = vec![ClusterContents::default(); clusters];
     for (row, cluster) in assignments.enumerate() {
-        census[cluster].size += 1;
-        census[cluster].members.extend((train.labels()[row] == class).then_some(row));
+        contents[cluster].size += 1;
+        if train.labels()[row] == class {
+            contents[cluster].members.push(row);
+        }
     }
-    census
+    contents
 }

@@ -1,5 +1,5 @@
 use super::{
-    geometry::{census, mean_distance},
+    geometry::{cluster_contents, mean_distance},
     prelude::*,
 };
 use crate::numeric::kmeans;
@@ -24,10 +24,11 @@ impl OverSampler for KmeansSmote {
     fn fit(&self, train: &Training, class: usize, context: &mut Context) -> Result<Box<dyn Generator>> {
         let clustering = kmeans(train.x(), self.clusters, &mut context.child("clusters").rng, context.deadline())?;
         let usual = if self.clusters == 1 { 0.0 } else { 0.5 / (train.class_count() - 1) as f64 };
-        let mut kept = census(train, class, clustering.assignments.into_iter(), clustering.centres.nrows());
-        kept.retain(|c| {
-            c.members.len() > self.k
-                && c.members.len() as f64 >= self.balance_threshold.unwrap_or(usual) * c.size as f64
+        let mut kept = cluster_contents(train, class, clustering.assignments.into_iter(), clustering.centres.nrows());
+        let least_share = self.balance_threshold.unwrap_or(usual);
+        kept.retain(|cluster| {
+            let minority = cluster.members.len();
+            minority > self.k && minority as f64 >= least_share * cluster.size as f64
         });
         if kept.is_empty() {
             return Err(Error::degenerate("no cluster is rich enough in minority rows"));
@@ -42,10 +43,14 @@ impl OverSampler for KmeansSmote {
         let logs: Vec<f64> = kept.iter().map(|cluster| log_weight(&cluster.members)).collect();
         let largest = logs.iter().copied().fold(f64::MIN, f64::max);
         let weights = logs.iter().map(|log| (log - largest).exp()).collect();
-        let groups = kept.into_iter().map(|cluster| Group::of_rows(train, cluster.members, self.k, context.deadline()));
-        let groups = groups.collect::<Result<Vec<_>>>()?;
-        Ok(by_quota(train, weights, move |(cluster, quota), batch, train, rng| {
-            (0..quota).for_each(|_| groups[cluster].push_any(batch, train, rng));
+        let mut groups = Vec::new();
+        for cluster in kept {
+            groups.push(Group::of_rows(train, cluster.members, self.k, context.deadline())?);
+        }
+        Ok(by_quota(train, weights, move |quota, batch, train, rng| {
+            for _ in 0..quota.count {
+                groups[quota.source].push_any(batch, train, rng);
+            }
         }))
     }
 }

@@ -58,8 +58,8 @@ mod prelude {
     pub(super) use rand::Rng as _;
 
     pub(super) use super::{
-        drawing::{by_quota, pick, row_by_row},
-        segments::{Group, capped, foreign_neighbours, outside, push_between},
+        drawing::{Quota, by_quota, pick, row_by_row},
+        segments::{ForeignNeighbours, Group, capped, foreign_neighbours, outside, push_between},
     };
     pub(super) use crate::{
         Error, Result,

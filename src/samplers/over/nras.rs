@@ -19,7 +19,7 @@ crate::method! {
 }
 
 /// The neighbours of a class's rows, and which of those rows survive.
-struct Survey {
+struct NoiseCheck {
     class: usize,
     neighbours: Neighbours,
     survives: Vec<bool>,
@@ -27,24 +27,31 @@ struct Survey {
 
 impl OverSampler for Nras {
     fn fit(&self, train: &Training, class: usize, context: &mut Context) -> Result<Box<dyn Generator>> {
-        Ok(self.survey(train, class, context)?.generator(train, (0..train.len()).collect()))
+        Ok(self.check_noise(train, class, context)?.generator(train, (0..train.len()).collect()))
     }
 
     fn fit_and_edit(&self, train: &Training, classes: &[usize], context: &mut Context) -> Option<Result<Edited>> {
-        let surveys: Result<Vec<_>> = classes.iter().map(|&class| self.survey(train, class, context)).collect();
-        Some(surveys.map(|surveys| {
-            let mut stays = vec![true; train.len()];
-            for Survey { class, survives, .. } in &surveys {
-                train.members(*class).iter().zip(survives).for_each(|(&row, &survives)| stays[row] = survives);
-            }
-            let kept: Vec<usize> = (0..train.len()).filter(|&row| stays[row]).collect();
-            (train.select(&kept), surveys.into_iter().map(|survey| survey.generator(train, kept.clone())).collect())
-        }))
+        Some(self.clean(train, classes, context))
     }
 }
 
 impl Nras {
-    fn survey(&self, train: &Training, class: usize, context: &mut Context) -> Result<Survey> {
+    fn clean(&self, train: &Training, classes: &[usize], context: &mut Context) -> Result<Edited> {
+        let mut stays = vec![true; train.len()];
+        let mut checks = Vec::new();
+        for &class in classes {
+            let check = self.check_noise(train, class, context)?;
+            for (&row, &survives) in train.members(class).iter().zip(&check.survives) {
+                stays[row] = survives;
+            }
+            checks.push(check);
+        }
+        let kept: Vec<usize> = (0..train.len()).filter(|&row| stays[row]).collect();
+        let generators = checks.into_iter().map(|check| check.generator(train, kept.clone())).collect();
+        Ok((train.select(&kept), generators))
+    }
+
+    fn check_noise(&self, train: &Training, class: usize, context: &mut Context) -> Result<NoiseCheck> {
         let scaled = train.with_features(unit_scaled(train.x()));
         let propensities = propensities(&scaled, class, context)?;
         let space = concatenate![Axis(1), scaled.x(), aview1(&propensities).insert_axis(Axis(1))];
@@ -55,18 +62,19 @@ impl Nras {
         if survives.iter().filter(|&&survives| survives).count() < 2 {
             return Err(Error::degenerate("nearly every minority row counts as noise"));
         }
-        Ok(Survey { class, neighbours, survives })
+        Ok(NoiseCheck { class, neighbours, survives })
     }
 }
 
-impl Survey {
+impl NoiseCheck {
     /// Parents are numbered by their place in `kept`. A deleted row can still be a partner, but has no number.
     fn generator(self, train: &Training, kept: Vec<usize>) -> Box<dyn Generator> {
         let seeds: Vec<usize> = (0..self.survives.len()).filter(|&seed| self.survives[seed]).collect();
         row_by_row(train, move |batch, train, rng| {
             let seed = pick(&seeds, rng);
-            let (from, to) = (train.members(self.class)[seed], pick(self.neighbours.of(seed), rng) as usize);
-            push_between_as(batch, train, [from, to], rng.r#gen(), [from, to].map(|row| kept.binary_search(&row).ok()));
+            let from = train.members(self.class)[seed];
+            let to = pick(self.neighbours.of(seed), rng) as usize;
+            push_between_as(batch, train, from, to, rng.r#gen(), |row| kept.binary_search(&row).ok());
         })
     }
 }

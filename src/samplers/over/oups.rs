@@ -10,7 +10,8 @@ crate::method! {
 
 /// Each row's probability of `class`, by a logistic regression on the rows themselves.
 pub(super) fn propensities(train: &Training, class: usize, context: &mut Context) -> Result<Vec<f64>> {
-    Ok(Logistic::default().fit(train, None, context)?.scores(train.x())?.column(class).to_vec())
+    let model = Logistic::default().fit(train, None, context)?;
+    Ok(model.scores(train.x())?.column(class).to_vec())
 }
 
 impl OverSampler for Oups {

@@ -31,29 +31,13 @@ impl OverSampler for PolynomFit {
         if self.topology == Topology::Poly {
             return curve(train, class, self.order);
         }
-        let (train, Self { topology, exact, .. }) = (train.clone(), self.clone());
-        let mean = (train.gather(train.members(class)).sum_axis(Axis(0)) / train.members(class).len() as f64).to_vec();
+        let train = train.clone();
+        let method = self.clone();
+        let minority = train.gather(train.members(class));
+        let mean = (minority.sum_axis(Axis(0)) / minority.nrows() as f64).to_vec();
         Ok(Box::new(move |count, rng: &mut Rng| {
-            let members = train.members(class);
-            let quotas = |lines: usize| match exact {
-                true => share_out(&vec![1.0; lines], count),
-                false => vec![((count as f64 / members.len() as f64).round_ties_even() as usize).max(1); lines],
-            };
-            // The points on each line, which runs from a row to another or to the mean.
-            let lines: BTreeMap<(usize, Option<usize>), usize> = match topology {
-                Topology::Star => members.iter().map(|&row| (row, None)).zip(quotas(members.len())).collect(),
-                Topology::Bus => {
-                    members.windows(2).map(|pair| (pair[0], Some(pair[1]))).zip(quotas(members.len() - 1)).collect()
-                }
-                _ => (0..count).fold(BTreeMap::new(), |mut lines, _| {
-                    let pair = rand::seq::index::sample(rng, members.len(), 2);
-                    let (a, b) = (members[pair.index(0)], members[pair.index(1)]);
-                    *lines.entry((a.min(b), Some(a.max(b)))).or_default() += 1;
-                    lines
-                }),
-            };
             let mut batch = Batch::with_capacity(train.width(), count);
-            for ((from, to), points) in lines {
+            for (Line { from, to }, points) in method.points_per_line(train.members(class), count, rng) {
                 let end = to.map_or(&mean[..], |to| train.row(to));
                 for step in (1..=points).map(|point| point as f64 / (points + 1) as f64) {
                     batch.push(train.row(from).iter().zip(end).map(|(a, b)| a + step * (b - a)), Some(from), to);
@@ -68,16 +52,53 @@ impl OverSampler for PolynomFit {
     }
 }
 
+/// A line from a row to another, or to the mean.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Line {
+    from: usize,
+    to: Option<usize>,
+}
+
+impl PolynomFit {
+    fn points_per_line(&self, members: &[usize], count: usize, rng: &mut Rng) -> BTreeMap<Line, usize> {
+        let lines: Vec<Line> = match self.topology {
+            Topology::Star => members.iter().map(|&from| Line { from, to: None }).collect(),
+            Topology::Bus => members.windows(2).map(|pair| Line { from: pair[0], to: Some(pair[1]) }).collect(),
+            _ => return random_pairs(members, count, rng),
+        };
+        let quotas = if self.exact {
+            share_out(&vec![1.0; lines.len()], count)
+        } else {
+            let each = (count as f64 / members.len() as f64).round_ties_even() as usize;
+            vec![each.max(1); lines.len()]
+        };
+        lines.into_iter().zip(quotas).collect()
+    }
+}
+
+/// How often each pair of `members` comes up in `count` draws.
+fn random_pairs(members: &[usize], count: usize, rng: &mut Rng) -> BTreeMap<Line, usize> {
+    let mut lines = BTreeMap::new();
+    for _ in 0..count {
+        let pair = rand::seq::index::sample(rng, members.len(), 2);
+        let a = members[pair.index(0)];
+        let b = members[pair.index(1)];
+        *lines.entry(Line { from: a.min(b), to: Some(a.max(b)) }).or_default() += 1;
+    }
+    lines
+}
+
 /// Fits each feature as a polynomial in the rank of a row's mean.
 fn curve(train: &Training, class: usize, order: usize) -> Result<Box<dyn Generator>> {
-    let mut rows: Vec<(f64, usize)> =
-        train.members(class).iter().map(|&row| (train.row(row).iter().sum(), row)).collect();
-    rows.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let (count, terms) = (rows.len() as f64, (order + 1).min(rows.len()));
+    let mut rows = train.members(class).to_vec();
+    let sums: Vec<f64> = (0..train.len()).map(|row| train.row(row).iter().sum()).collect();
+    rows.sort_by(|&a, &b| sums[a].total_cmp(&sums[b]));
+    let count = rows.len() as f64;
+    let terms = (order + 1).min(rows.len());
     // Ranks are mapped to −1…1, which keeps the normal equations well conditioned.
     let power = move |rank: f64, term: usize| (2.0 * rank / (count - 1.0) - 1.0).powi(term as i32);
     let design = Array2::from_shape_fn((rows.len(), terms), |(rank, term)| power(rank as f64, term));
-    let targets = train.gather(&rows.iter().map(|row| row.1).collect::<Vec<_>>());
+    let targets = train.gather(&rows);
     let coefficients = solve_positive_definite(design.t().dot(&design), design.t().dot(&targets))?;
     Ok(row_by_row(train, move |batch, _, rng| {
         let rank = rng.gen_range(0.0..count);

@@ -1,4 +1,4 @@
-use super::prelude::*;
+use super::{prelude::*, segments::GroupMember};
 use crate::numeric::nearest;
 
 crate::method! {
@@ -18,23 +18,32 @@ crate::method! {
 impl OverSampler for Prowsyn {
     fn fit(&self, train: &Training, class: usize, context: &mut Context) -> Result<Box<dyn Generator>> {
         let others = train.gather(&outside(train, class));
-        let (mut left, mut levels) = (train.members(class).to_vec(), Vec::new());
+        let mut left = train.members(class).to_vec();
+        let mut levels = Vec::new();
         while !left.is_empty() {
             let mut is_drawn = vec![levels.len() + 1 == self.levels; left.len()];
             if levels.len() + 1 < self.levels {
                 let table = nearest(train.gather(&left).view(), others.view(), self.k, context.deadline())?;
-                (0..others.nrows()).flat_map(|query| table.of(query)).for_each(|&row| is_drawn[row as usize] = true);
+                for &row in (0..others.nrows()).flat_map(|query| table.of(query)) {
+                    is_drawn[row as usize] = true;
+                }
             }
             let mut is_drawn = is_drawn.into_iter();
             levels.push(left.extract_if(.., |_| is_drawn.next() == Some(true)).collect::<Vec<_>>());
         }
 
-        let seeds: Vec<(usize, usize)> =
-            levels.iter().enumerate().flat_map(|(level, rows)| (0..rows.len()).map(move |i| (level, i))).collect();
-        let weights = seeds.iter().map(|&(level, _)| (-self.theta * level as f64).exp()).collect();
-        Ok(by_quota(train, weights, move |(index, quota), batch, train, rng| {
-            let (rows, seed) = (&levels[seeds[index].0], seeds[index].1);
-            for _ in 0..quota {
+        let mut seeds = Vec::new();
+        let mut weights = Vec::new();
+        for (level, rows) in levels.iter().enumerate() {
+            for position in 0..rows.len() {
+                seeds.push(GroupMember { group: level, position });
+                weights.push((-self.theta * level as f64).exp());
+            }
+        }
+        Ok(by_quota(train, weights, move |quota, batch, train, rng| {
+            let GroupMember { group: level, position: seed } = seeds[quota.source];
+            let rows = &levels[level];
+            for _ in 0..quota.count {
                 let partner = (seed + rng.gen_range(1..rows.len().max(2))) % rows.len();
                 push_between(batch, train, rows[seed], rows[partner], rng.r#gen());
             }

@@ -14,7 +14,8 @@ crate::method! {
 
 impl OverSampler for Ros {
     fn fit(&self, train: &Training, class: usize, _context: &mut Context) -> Result<Box<dyn Generator>> {
-        let (rows, width) = (train.len() as f64, train.width() as f64);
+        let rows = train.len() as f64;
+        let width = train.width() as f64;
         let bandwidth = self.shrinkage * (4.0 / ((width + 2.0) * rows)).powf(1.0 / (width + 4.0));
         let noise = (bandwidth > 0.0).then(|| train.gather(train.members(class)).std_axis(Axis(0), 0.0) * bandwidth);
         Ok(row_by_row(train, move |batch, train, rng| {

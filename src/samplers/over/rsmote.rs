@@ -1,4 +1,4 @@
-use super::prelude::*;
+use super::{prelude::*, segments::GroupMember};
 use crate::numeric::{first_largest, nearest, squared_distance};
 
 const DENSEST: f64 = 100.0;
@@ -15,39 +15,50 @@ crate::method! {
 
 impl OverSampler for Rsmote {
     fn fit(&self, train: &Training, class: usize, context: &mut Context) -> Result<Box<dyn Generator>> {
-        let (deadline, members) = (context.deadline().clone(), train.members(class));
-        let (foreign, k) = foreign_neighbours(train, class, self.k, &deadline)?;
-        let (rows, own): (Vec<usize>, Vec<usize>) =
-            members.iter().zip(foreign).filter(|(_, h)| *h < k).map(|(&row, h)| (row, k - h)).unzip();
+        let deadline = context.deadline().clone();
+        let members = train.members(class);
+        let ForeignNeighbours { counts, k } = foreign_neighbours(train, class, self.k, &deadline)?;
+        let mut rows = Vec::new();
+        let mut own_neighbours = Vec::new();
+        for (&row, foreign) in members.iter().zip(counts) {
+            if foreign < k {
+                rows.push(row);
+                own_neighbours.push(k - foreign);
+            }
+        }
         if rows.len() < 2 {
             return Err(Error::degenerate("nearly every minority row counts as noise"));
         }
         let usable = Group::of_rows(train, rows, capped(self.k, train, class, context), &deadline)?;
-        let others =
-            nearest(train.gather(&outside(train, class)).view(), train.gather(&usable.rows).view(), self.k, &deadline)?;
+        let other_rows = train.gather(&outside(train, class));
+        let others = nearest(other_rows.view(), train.gather(&usable.rows).view(), self.k, &deadline)?;
         let density = |seed: usize| {
             let distance_to =
                 |&row: &u32| squared_distance(train.row(usable.rows[seed]), train.row(row as usize)).sqrt();
+            let to_others: f64 = others.distances(seed).iter().sum();
+            let to_own: f64 = usable.partners(seed).iter().map(distance_to).sum();
             // 0/0 is NaN, which `min` also turns into the cap.
-            (others.distances(seed).iter().sum::<f64>() / usable.partners(seed).iter().map(distance_to).sum::<f64>())
-                .min(DENSEST)
+            (to_others / to_own).min(DENSEST)
         };
+        let densities: Vec<f64> = (0..usable.rows.len()).map(density).collect();
 
-        let (mut groups, mut seeds, mut weights) = (Vec::new(), Vec::new(), Vec::new());
-        for part in two_means(&(0..usable.rows.len()).map(density).collect::<Vec<_>>()) {
-            let total: usize = part.iter().map(|&seed| own[seed]).sum();
-            weights.extend(part.iter().map(|&seed| (part.len() * own[seed]) as f64 / total as f64));
-            seeds.extend((0..part.len()).map(|seed| (groups.len(), seed)));
-            groups.push(Group::of_rows(
-                train,
-                part.iter().map(|&seed| usable.rows[seed]).collect(),
-                self.k,
-                &deadline,
-            )?);
+        let mut groups = Vec::new();
+        let mut seeds = Vec::new();
+        let mut weights = Vec::new();
+        for part in two_means(&densities) {
+            let total: usize = part.iter().map(|&seed| own_neighbours[seed]).sum();
+            for (position, &seed) in part.iter().enumerate() {
+                weights.push((part.len() * own_neighbours[seed]) as f64 / total as f64);
+                seeds.push(GroupMember { group: groups.len(), position });
+            }
+            let rows = part.iter().map(|&seed| usable.rows[seed]).collect();
+            groups.push(Group::of_rows(train, rows, self.k, &deadline)?);
         }
-        Ok(by_quota(train, weights, move |(index, quota), batch, train, rng| {
-            let (part, seed) = seeds[index];
-            (0..quota).for_each(|_| groups[part].push_from(seed, batch, train, rng));
+        Ok(by_quota(train, weights, move |quota, batch, train, rng| {
+            let seed = seeds[quota.source];
+            for _ in 0..quota.count {
+                groups[seed.group].push_from(seed.position, batch, train, rng);
+            }
         }))
     }
 }
@@ -56,7 +67,8 @@ impl OverSampler for Rsmote {
 fn two_means(values: &[f64]) -> Vec<Vec<usize>> {
     let mut order: Vec<usize> = (0..values.len()).collect();
     order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
-    let (total, mut below) = (values.iter().sum::<f64>(), 0.0);
+    let total = values.iter().sum::<f64>();
+    let mut below = 0.0;
     let cut = 1 + first_largest((1..order.len()).map(|cut| {
         below += values[order[cut - 1]];
         below * below / cut as f64 + (total - below).powi(2) / (order.len() - cut) as f64

@@ -20,46 +20,61 @@ pub(super) fn capped(k: usize, train: &Training, class: usize, context: &mut Con
 
 /// Adds the point `step` of the way from row `from` to row `to`.
 pub(super) fn push_between(batch: &mut Batch, train: &Training, from: usize, to: usize, step: f64) {
-    push_between_as(batch, train, [from, to], step, [Some(from), Some(to)]);
+    push_between_as(batch, train, from, to, step, Some);
 }
 
-/// As [`push_between`], recording `parents`. Towards another class, categories stay those of `from`: a category has
-/// no half way, so the new row could otherwise be a copy of that class's row under the wrong label.
+/// As [`push_between`], recording `number(row)` for each parent. Towards another class, categories stay those of
+/// `from`: a category has no half way, so the new row could otherwise be a copy of that class's row under the wrong
+/// label.
 pub(super) fn push_between_as(
     batch: &mut Batch,
     train: &Training,
-    [from, to]: [usize; 2],
+    from: usize,
+    to: usize,
     step: f64,
-    parents: [Option<usize>; 2],
+    number: impl Fn(usize) -> Option<usize>,
 ) {
     let point = train.row(from).iter().zip(train.row(to)).map(|(a, b)| a + step * (b - a));
     if train.layout().nominal.is_empty() || train.labels()[from] == train.labels()[to] {
-        return batch.push(point, parents[0], parents[1]);
+        return batch.push(point, number(from), number(to));
     }
     let mut point: Vec<f64> = point.collect();
-    train
-        .layout()
-        .nominal
-        .iter()
-        .for_each(|block| point[block.clone()].copy_from_slice(&train.row(from)[block.clone()]));
-    batch.push(point, parents[0], parents[1]);
+    for block in &train.layout().nominal {
+        point[block.clone()].copy_from_slice(&train.row(from)[block.clone()]);
+    }
+    batch.push(point, number(from), number(to));
 }
 
-/// For each row of `class`, how many of its `k` nearest rows belong to other classes; and that `k`, capped.
+/// For each row of a class, how many of its nearest rows belong to other classes.
+pub(super) struct ForeignNeighbours {
+    pub counts: Vec<usize>,
+    /// The neighbours that were counted: as many as were asked for, or as exist.
+    pub k: usize,
+}
+
+/// Counts among the `k` nearest rows of each row of `class`.
 pub(super) fn foreign_neighbours(
     train: &Training,
     class: usize,
     k: usize,
     deadline: &Deadline,
-) -> Result<(Vec<usize>, usize)> {
+) -> Result<ForeignNeighbours> {
     let table = train.neighbours_of_class(class, k, deadline)?;
     let foreign = |query| table.of(query).iter().filter(|&&row| train.labels()[row as usize] != class).count();
-    Ok(((0..train.members(class).len()).map(foreign).collect(), table.k()))
+    let counts = (0..train.members(class).len()).map(foreign).collect();
+    Ok(ForeignNeighbours { counts, k: table.k() })
 }
 
 /// The rows of every class but `class`.
 pub(super) fn outside(train: &Training, class: usize) -> Vec<usize> {
     (0..train.len()).filter(|&row| train.labels()[row] != class).collect()
+}
+
+/// A row of one of several groups, by its position there.
+#[derive(Clone, Copy)]
+pub(super) struct GroupMember {
+    pub group: usize,
+    pub position: usize,
 }
 
 /// Some rows, and the neighbours that SMOTE may pair each with.

@@ -15,30 +15,35 @@ crate::method! {
 
 impl OverSampler for SmoteN {
     fn fit(&self, train: &Training, class: usize, context: &mut Context) -> Result<Box<dyn Generator>> {
-        let (members, blocks, k) =
-            (train.members(class), &train.layout().nominal, capped(self.k, train, class, context));
+        let members = train.members(class);
+        let blocks = &train.layout().nominal;
+        let k = capped(self.k, train, class, context);
         let categories = |row: &[f64]| {
             blocks.iter().map(|b| b.start + first_largest(row[b.clone()].iter().copied())).collect::<Vec<_>>()
         };
         // Per category, the share of its rows in each class.
         let mut shares = vec![vec![0.0; train.class_count()]; train.width()];
         for (row, &label) in train.labels().iter().enumerate() {
-            categories(train.row(row)).into_iter().for_each(|column| shares[column][label] += 1.0);
+            for column in categories(train.row(row)) {
+                shares[column][label] += 1.0;
+            }
         }
         for counts in &mut shares {
             let rows = counts.iter().sum::<f64>().max(1.0);
-            counts.iter_mut().for_each(|count| *count /= rows);
+            for count in counts.iter_mut() {
+                *count /= rows;
+            }
         }
 
         let minority: Vec<Vec<usize>> = members.iter().map(|&row| categories(train.row(row))).collect();
         let offspring = |seed: usize| {
             context.deadline().check()?;
             let mut differences = vec![0.0; train.width()];
-            for (column, &own) in
-                blocks.iter().zip(&minority[seed]).flat_map(|(block, own)| block.clone().map(move |c| (c, own)))
-            {
-                differences[column] =
-                    shares[column].iter().zip(&shares[own]).map(|(a, b)| f64::abs(a - b)).sum::<f64>().powi(2);
+            for (block, &own) in blocks.iter().zip(&minority[seed]) {
+                for column in block.clone() {
+                    let gaps = shares[column].iter().zip(&shares[own]).map(|(a, b)| f64::abs(a - b));
+                    differences[column] = gaps.sum::<f64>().powi(2);
+                }
             }
             let distance =
                 |other: usize| minority[other].iter().map(|&column| differences[column]).sum::<f64>().to_bits();
@@ -47,12 +52,12 @@ impl OverSampler for SmoteN {
             others.select_nth_unstable(k - 1);
             // The votes; the strongest category is kept afterwards.
             let mut votes = vec![0.0; train.width()];
-            others[..k]
-                .iter()
-                .map(|other| other.1)
-                .chain([seed])
-                .flat_map(|voter| &minority[voter])
-                .for_each(|&column| votes[column] += 1.0);
+            let neighbours = others[..k].iter().map(|&(_, other)| other);
+            for voter in neighbours.chain([seed]) {
+                for &column in &minority[voter] {
+                    votes[column] += 1.0;
+                }
+            }
             Ok(votes)
         };
         let offspring = (0..members.len()).into_par_iter().map(offspring).collect::<Result<Vec<_>>>()?;
@@ -75,7 +80,8 @@ mod tests {
     #[test]
     fn neighbours_are_the_rows_whose_categories_predict_the_class_alike() {
         // Categories 0 and 1 occur in the minority only; category 2 mostly in the majority.
-        let (categories, labels) = ([0, 1, 1, 2, 2, 2, 2, 2, 2, 2], [1, 1, 1, 1, 1, 1, 0, 0, 0, 0]);
+        let categories = [0, 1, 1, 2, 2, 2, 2, 2, 2, 2];
+        let labels = [1, 1, 1, 1, 1, 1, 0, 0, 0, 0];
         let x = ndarray::Array2::from_shape_fn((10, 3), |(row, column)| f64::from(categories[row] == column));
         for made in make(&SmoteN { k: 2 }, &Training::mixed_for_test(x, &labels, std::iter::once(0..3).collect()), 60) {
             assert_eq!(first_largest(made.row), if made.parent < 3 { 1 } else { 2 });

@@ -14,7 +14,8 @@ crate::method! {
 
 impl OverSampler for SmoteNc {
     fn fit(&self, train: &Training, class: usize, context: &mut Context) -> Result<Box<dyn Generator>> {
-        let (members, k) = (train.members(class), capped(self.k, train, class, context));
+        let members = train.members(class);
+        let k = capped(self.k, train, class, context);
         let mut space = train.gather(members);
         let mut deviations = space.std_axis(Axis(0), 0.0).select(Axis(0), &train.layout().numeric()).to_vec();
         deviations.sort_by(f64::total_cmp);
@@ -23,13 +24,14 @@ impl OverSampler for SmoteNc {
         for column in train.layout().nominal.iter().flat_map(Clone::clone) {
             space.column_mut(column).mapv_inplace(|value| value * median * std::f64::consts::FRAC_1_SQRT_2);
         }
-        let partners =
-            nearest_others(space.view(), &Vec::from_iter(0..members.len()), k, context.deadline())?.renamed(members);
+        let queries: Vec<usize> = (0..members.len()).collect();
+        let partners = nearest_others(space.view(), &queries, k, context.deadline())?.renamed(members);
 
         Ok(row_by_row(train, move |batch, train, rng| {
             let seed = rng.gen_range(0..train.members(class).len());
-            let (from, to, step) =
-                (train.members(class)[seed], pick(partners.of(seed), rng) as usize, rng.r#gen::<f64>());
+            let from = train.members(class)[seed];
+            let to = pick(partners.of(seed), rng) as usize;
+            let step = rng.r#gen::<f64>();
             let mut row: Vec<f64> =
                 train.row(from).iter().zip(train.row(to)).map(|(a, b)| a + step * (b - a)).collect();
             // Votes, and under half a vote of chance to break ties. The strongest category is kept afterwards.
@@ -42,9 +44,11 @@ impl OverSampler for SmoteNc {
     }
 
     fn unsuited_to(&self, shape: Shape) -> Option<String> {
+        if shape.nominal > 0 && shape.numeric > 0 {
+            return None;
+        }
         let instead = if shape.nominal == 0 { "smote" } else { "smote_n" };
-        (shape.nominal == 0 || shape.numeric == 0)
-            .then(|| format!("it needs both numeric and nominal columns; use {instead}"))
+        Some(format!("it needs both numeric and nominal columns; use {instead}"))
     }
 }
 

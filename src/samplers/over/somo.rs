@@ -4,7 +4,7 @@ use ndarray::{Array2, ArrayView2, Axis};
 use rand::seq::SliceRandom;
 
 use super::{
-    geometry::{census, mean_distance, unit_scaled},
+    geometry::{cluster_contents, mean_distance, unit_scaled},
     prelude::*,
 };
 use crate::numeric::{Points, nearest, simd::with_simd};
@@ -34,17 +34,21 @@ crate::method! {
 
 impl OverSampler for Somo {
     fn fit(&self, train: &Training, class: usize, context: &mut Context) -> Result<Box<dyn Generator>> {
-        let (x, side) =
-            (unit_scaled(train.x()), self.side.unwrap_or((5.0 * (train.len() as f64).sqrt()).sqrt().ceil() as usize));
+        let x = unit_scaled(train.x());
+        let usual_side = (5.0 * (train.len() as f64).sqrt()).sqrt().ceil() as usize;
+        let side = self.side.unwrap_or(usual_side);
         let units = self.train_map(x.view(), side, context.child("map"))?;
         let homes = nearest(units.view(), x.view(), 1, context.deadline())?;
-        let cells = census(train, class, (0..train.len()).map(|row| homes.of(row)[0] as usize), side * side);
-        let dominated = cells
-            .into_iter()
-            .enumerate()
-            .filter(|(_, cell)| !cell.members.is_empty() && 2 * cell.members.len() >= cell.size);
-        let (places, cells): (Vec<usize>, Vec<Vec<usize>>) =
-            dominated.map(|(place, cell)| (place, cell.members)).unzip();
+        let assignments = (0..train.len()).map(|row| homes.of(row)[0] as usize);
+        // The cells that the minority dominates: their places on the map, and their minority rows.
+        let mut places = Vec::new();
+        let mut cells = Vec::new();
+        for (place, cell) in cluster_contents(train, class, assignments, side * side).into_iter().enumerate() {
+            if !cell.members.is_empty() && 2 * cell.members.len() >= cell.size {
+                places.push(place);
+                cells.push(cell.members);
+            }
+        }
         if cells.is_empty() {
             return Err(Error::degenerate("the minority dominates no cell of the map"));
         }
@@ -52,34 +56,48 @@ impl OverSampler for Somo {
         let density = |rows: &Vec<usize>| rows.len() as f64 / mean_distance(x.select(Axis(0), rows).view()).powi(2);
         let mut densities: Vec<f64> = cells.iter().map(density).collect();
         let densest = densities.iter().copied().filter(|density| density.is_finite()).reduce(f64::max).unwrap_or(1.0);
-        densities.iter_mut().for_each(|density| *density = density.min(densest));
-        let beside = |(a, &place): (usize, &usize)| {
-            let next = [((place + 1) % side > 0).then_some(place + 1), Some(place + side)];
-            next.map(|next| Some((a, places.binary_search(&next?).ok()?)))
-        };
-        let pairs: Vec<(usize, usize)> = places.iter().enumerate().flat_map(beside).flatten().collect();
+        for density in &mut densities {
+            *density = density.min(densest);
+        }
+        let pairs = adjacent_pairs(&places, side);
 
         let inside = if pairs.is_empty() { 1.0 } else { self.distribution_ratio };
         let mut weights = summing_to(inside, densities.iter().map(|density| density.recip()).collect());
-        weights.extend(summing_to(
-            1.0 - inside,
-            pairs.iter().map(|&(a, b)| (densities[a] + densities[b]).recip()).collect(),
-        ));
-        let groups = cells
-            .into_iter()
-            .map(|rows| Group::of_rows(train, rows, self.k, context.deadline()))
-            .collect::<Result<Vec<_>>>()?;
-        Ok(by_quota(train, weights, move |(source, quota), batch, train, rng| {
-            for _ in 0..quota {
-                match source.checked_sub(groups.len()).map(|pair| pairs[pair]) {
-                    None => groups[source].push_any(batch, train, rng),
-                    Some((a, b)) => {
-                        push_between(batch, train, pick(&groups[a].rows, rng), pick(&groups[b].rows, rng), rng.r#gen())
-                    }
+        let pair_weights = pairs.iter().map(|&(a, b)| (densities[a] + densities[b]).recip()).collect();
+        weights.extend(summing_to(1.0 - inside, pair_weights));
+        let mut groups = Vec::new();
+        for rows in cells {
+            groups.push(Group::of_rows(train, rows, self.k, context.deadline())?);
+        }
+        // The sources are the cells, and then the pairs.
+        Ok(by_quota(train, weights, move |Quota { source, count }, batch, train, rng| {
+            for _ in 0..count {
+                if let Some(cell) = groups.get(source) {
+                    cell.push_any(batch, train, rng);
+                } else {
+                    let (a, b) = pairs[source - groups.len()];
+                    let from = pick(&groups[a].rows, rng);
+                    let to = pick(&groups[b].rows, rng);
+                    push_between(batch, train, from, to, rng.r#gen());
                 }
             }
         }))
     }
+}
+
+/// The pairs of positions in the ascending `places` that are side by side on the map, or one above the other.
+fn adjacent_pairs(places: &[usize], side: usize) -> Vec<(usize, usize)> {
+    let mut pairs = Vec::new();
+    for (position, &place) in places.iter().enumerate() {
+        let is_at_right_edge = (place + 1) % side == 0;
+        if !is_at_right_edge && let Ok(right) = places.binary_search(&(place + 1)) {
+            pairs.push((position, right));
+        }
+        if let Ok(below) = places.binary_search(&(place + side)) {
+            pairs.push((position, below));
+        }
+    }
+    pairs
 }
 
 fn summing_to(total: f64, weights: Vec<f64>) -> Vec<f64> {
@@ -90,7 +108,8 @@ fn summing_to(total: f64, weights: Vec<f64>) -> Vec<f64> {
 impl Somo {
     /// The units, row by row of the map.
     fn train_map(&self, x: ArrayView2<f64>, side: usize, mut context: Context) -> Result<Array2<f64>> {
-        let (count, steps) = (side * side, self.iterations.unwrap_or((3 * x.nrows()).clamp(1000, 50_000)));
+        let count = side * side;
+        let steps = self.iterations.unwrap_or((3 * x.nrows()).clamp(1000, 50_000));
         let mut order: Vec<usize> = (0..x.nrows()).collect();
         let starts: Vec<usize> = (0..count).map(|_| pick(&order, &mut context.rng)).collect();
         let mut units = Points::new(x.select(Axis(0), &starts).view());
@@ -110,17 +129,20 @@ impl Somo {
             let best = distances.iter().position(|distance| Some(distance.to_bits()) == least).unwrap_or(0);
 
             let decay = 1.0 / (1.0 + 2.0 * step as f64 / steps as f64);
-            let (sigma, rate) = (self.sigma * decay, self.learning_rate * decay);
+            let sigma = self.sigma * decay;
+            let rate = self.learning_rate * decay;
             let reach = (sigma * (-2.0 * LEAST_PULL.ln()).sqrt()) as usize;
             let around = |centre: usize| {
                 (centre.saturating_sub(reach)..side.min(centre + reach + 1))
                     .map(move |at| (at, (-0.5 * (at.abs_diff(centre) as f64 / sigma).powi(2)).exp()))
             };
-            let (columns, row) = (around(best % side).collect::<Vec<_>>(), units.localise(&row));
+            let columns = around(best % side).collect::<Vec<_>>();
+            let row = units.localise(&row);
             for (map_row, vertical) in around(best / side) {
-                for (column, horizontal) in columns.iter().filter(|(_, horizontal)| vertical * horizontal > LEAST_PULL)
-                {
-                    units.pull(map_row * side + column, &row, (rate * vertical * horizontal) as f32);
+                for (column, horizontal) in &columns {
+                    if vertical * horizontal > LEAST_PULL {
+                        units.pull(map_row * side + column, &row, (rate * vertical * horizontal) as f32);
+                    }
                 }
             }
         }
@@ -134,8 +156,10 @@ mod tests {
 
     #[test]
     fn parents_share_a_dominated_cell_or_lie_in_adjacent_ones() {
-        let (train, somo) = (Training::blobs(&[300, 80], 2, 2.0, 0), Somo { side: Some(8), ..Default::default() });
-        let (x, context) = (unit_scaled(train.x()), Context::new(crate::numeric::Seed(0)));
+        let train = Training::blobs(&[300, 80], 2, 2.0, 0);
+        let somo = Somo { side: Some(8), ..Default::default() };
+        let x = unit_scaled(train.x());
+        let context = Context::new(crate::numeric::Seed(0));
         let units = somo.train_map(x.view(), 8, context.child("map")).unwrap();
         let homes = nearest(units.view(), x.view(), 1, context.deadline()).unwrap();
         let cell = |row: usize| homes.of(row)[0];
@@ -143,7 +167,8 @@ mod tests {
 
         let mut by_gap = [0usize; 2];
         for made in make(&somo, &train, 1000) {
-            let (a, b) = (cell(made.parent), cell(made.partner));
+            let a = cell(made.parent);
+            let b = cell(made.partner);
             assert!(rows_of(1, a) >= rows_of(0, a) && rows_of(1, b) >= rows_of(0, b));
             by_gap[((a / 8).abs_diff(b / 8) + (a % 8).abs_diff(b % 8)) as usize] += 1;
         }

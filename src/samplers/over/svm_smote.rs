@@ -1,7 +1,7 @@
 use rand_distr::Beta;
 
 use super::{
-    borderline_smote::{Standing, standings},
+    borderline_smote::{RowType, row_types},
     prelude::*,
 };
 use crate::classifiers::support_vectors;
@@ -21,30 +21,29 @@ crate::method! {
 
 impl OverSampler for SvmSmote {
     fn fit(&self, train: &Training, class: usize, context: &mut Context) -> Result<Box<dyn Generator>> {
-        let (support, standings) = (support_vectors(train, context)?, standings(train, class, self.m, context)?);
-        let [danger, safe] = [Standing::Danger, Standing::Safe].map(|wanted| {
+        let support = support_vectors(train, context)?;
+        let row_types = row_types(train, class, self.m, context)?;
+        let support_of_type = |wanted: RowType| -> Vec<usize> {
             let supports = |&seed: &usize| support.binary_search(&train.members(class)[seed]).is_ok();
-            (0..standings.len()).filter(|&seed| standings[seed] == wanted).filter(supports).collect::<Vec<_>>()
-        });
+            (0..row_types.len()).filter(|&seed| row_types[seed] == wanted).filter(supports).collect()
+        };
+        let danger = support_of_type(RowType::Danger);
+        let safe = support_of_type(RowType::Safe);
         let inwards = match (danger.is_empty(), safe.is_empty()) {
             (true, true) => return Err(Error::degenerate("every minority support vector is noise")),
             (true, false) => 0.0,
             (false, true) => 1.0,
             (false, false) => context.rng.sample(Beta::new(10.0, 10.0).map_err(Error::failed)?),
         };
-        let (minority, kinds) =
-            (Group::of_class(train, class, self.k, context)?, [(danger, 1.0), (safe, -self.out_step)]);
-        Ok(by_quota(train, vec![inwards, 1.0 - inwards], move |(kind, quota), batch, train, rng| {
-            let (seeds, reach) = &kinds[kind];
-            for _ in 0..quota {
+        let minority = Group::of_class(train, class, self.k, context)?;
+        let out_step = self.out_step;
+        Ok(by_quota(train, vec![inwards, 1.0 - inwards], move |quota, batch, train, rng| {
+            let (seeds, reach) = if quota.source == 0 { (&danger, 1.0) } else { (&safe, -out_step) };
+            for _ in 0..quota.count {
                 let seed = pick(seeds, rng);
-                push_between(
-                    batch,
-                    train,
-                    minority.rows[seed],
-                    minority.partner(seed, rng),
-                    reach * rng.r#gen::<f64>(),
-                );
+                let partner = minority.partner(seed, rng);
+                let step = reach * rng.r#gen::<f64>();
+                push_between(batch, train, minority.rows[seed], partner, step);
             }
         }))
     }

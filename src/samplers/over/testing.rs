@@ -47,10 +47,12 @@ pub(super) fn distance(a: &[f64], b: &[f64]) -> f64 {
 /// Six minority rows, far apart. Of the 5 nearest rows of row `h`, exactly `h` are majority rows. The minority
 /// rows that make up the rest come after those six.
 pub(super) fn with_0_to_5_foreign_neighbours() -> Training {
-    let (mut minority, mut majority): (Vec<f64>, _) = ((0..6).map(|h| 1000.0 * f64::from(h)).collect(), Vec::new());
+    let mut minority: Vec<f64> = (0..6).map(|h| 1000.0 * f64::from(h)).collect();
+    let mut majority = Vec::new();
     for h in 0..6 {
         for place in 1..=5 {
-            if place <= h { &mut majority } else { &mut minority }.push(1000.0 * f64::from(h) + f64::from(place));
+            let class = if place <= h { &mut majority } else { &mut minority };
+            class.push(1000.0 * f64::from(h) + f64::from(place));
         }
     }
     on_a_line(&minority, &majority)

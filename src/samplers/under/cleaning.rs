@@ -9,13 +9,13 @@ crate::choice! {
 
 crate::parameters! {
     /// What every cleaner takes.
-    pub(crate) struct Scope {
+    pub(crate) struct CleaningTargets {
         /// The classes that may lose rows.
         clean: Clean = Clean::NotMinority;
     }
 }
 
-impl Scope {
+impl CleaningTargets {
     /// Whether each class may lose rows. Among classes of one size, the lowest label is the minority or the majority.
     pub(crate) fn targets(&self, sizes: &[usize]) -> Vec<bool> {
         let largest = crate::numeric::first_largest(sizes.iter().map(|&size| size as f64));
@@ -30,15 +30,16 @@ impl Scope {
 
 /// The commonest of `labels`, the lowest if several tie.
 pub(super) fn vote(labels: impl Iterator<Item = usize> + Clone) -> Option<usize> {
-    labels
-        .clone()
-        .min_by_key(|&label| (std::cmp::Reverse(labels.clone().filter(|&other| other == label).count()), label))
+    let votes_for = |label: usize| labels.clone().filter(|&other| other == label).count();
+    labels.clone().min_by_key(|&label| (std::cmp::Reverse(votes_for(label)), label))
 }
 
 /// The rows at `kept`. A class that vanishes is noted; if no second class were left, the vanished ones stay whole.
 pub(super) fn keep(train: &Training, mut kept: Vec<usize>, context: &mut Context) -> Result<Training> {
     let mut survives = vec![false; train.class_count()];
-    kept.iter().for_each(|&row| survives[train.labels()[row]] = true);
+    for &row in &kept {
+        survives[train.labels()[row]] = true;
+    }
     for class in (0..survives.len()).filter(|&class| !survives[class] && !train.members(class).is_empty()) {
         let loss = format!("cleaning removes all of class `{}`", train.layout().classes[class]);
         if survives.iter().filter(|&&survives| survives).count() < 2 {
@@ -59,11 +60,11 @@ pub(super) fn class_by_class(
 ) -> Result<Training> {
     let mut kept = Vec::new();
     for (class, &size) in sizes.iter().enumerate() {
-        kept.extend(if size < train.members(class).len() {
-            choose(class, size)?
+        if size < train.members(class).len() {
+            kept.extend(choose(class, size)?);
         } else {
-            train.members(class).to_vec()
-        });
+            kept.extend(train.members(class));
+        }
     }
     Ok(train.select(&kept))
 }

@@ -20,14 +20,15 @@ crate::method! {
 
 impl UnderSampler for ClusterCentroids {
     fn shrink(&self, train: &Training, sizes: &[usize], context: &mut Context) -> Result<Training> {
-        let (mut kept, mut batches) = (Vec::new(), Vec::new());
+        let mut kept = Vec::new();
+        let mut batches = Vec::new();
         for (class, &size) in sizes.iter().enumerate() {
             let members = train.members(class);
             if size == members.len() {
                 kept.extend(members);
                 continue;
             }
-            let (centroids, _) = centroids(train, class, size, context)?;
+            let centroids = centroids(train, class, size, context)?.rows;
             if centroids.len() < size {
                 context.note(format!(
                     "class `{}` has only {} distinct rows",
@@ -46,14 +47,17 @@ impl UnderSampler for ClusterCentroids {
     }
 }
 
-/// The centroids of `class`, each with its nearest member as parent, and their clusters' rows.
-pub(super) fn centroids(
-    train: &Training,
-    class: usize,
-    clusters: usize,
-    context: &mut Context,
-) -> Result<(Batch, Vec<Vec<usize>>)> {
-    let (members, deadline) = (train.members(class), context.deadline().clone());
+/// The k-means centroids of a class.
+pub(super) struct Centroids {
+    /// Each has its nearest member as parent.
+    pub rows: Batch,
+    /// The training rows that each stands for.
+    pub clusters: Vec<Vec<usize>>,
+}
+
+pub(super) fn centroids(train: &Training, class: usize, clusters: usize, context: &mut Context) -> Result<Centroids> {
+    let members = train.members(class);
+    let deadline = context.deadline().clone();
     let clustering = kmeans(train.gather(members).view(), clusters, &mut context.rng, &deadline)?;
     let groups = clustering.groups(members);
     let mut batch = Batch::with_capacity(train.width(), groups.len());
@@ -62,7 +66,7 @@ pub(super) fn centroids(
         let nearest = first_largest(group.iter().map(|&row| -squared_distance(&centre, train.row(row))));
         batch.push(centre, Some(group[nearest]), None);
     }
-    Ok((batch, groups))
+    Ok(Centroids { rows: batch, clusters: groups })
 }
 
 #[cfg(test)]

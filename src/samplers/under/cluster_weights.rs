@@ -26,17 +26,22 @@ impl Resampler for ClusterWeights {
         // Equation 3 makes each class sum to 1; an SVM's C needs the total to stay the number of rows.
         let totals = train.class_weights();
         let per_class = totals.iter().sum::<f64>() / classes.len() as f64;
-        let (mut kept, mut kept_weights, mut batches, mut centroid_weights) = (vec![], vec![], vec![], vec![]);
+        let mut kept = vec![];
+        let mut kept_weights = vec![];
+        let mut batches = vec![];
+        let mut centroid_weights = vec![];
         for (&class, distinct) in classes.iter().zip(distinct) {
             let scale = per_class / totals[class];
             if distinct.len() <= clusters {
-                kept.extend(distinct.iter().map(|&(row, _)| row));
-                kept_weights.extend(distinct.iter().map(|&(_, size)| size * scale));
+                kept.extend(distinct.iter().map(|distinct| distinct.row));
+                kept_weights.extend(distinct.iter().map(|distinct| distinct.weight * scale));
             } else {
-                let (centroids, groups) = centroids(train, class, clusters, context)?;
-                batches.push((class, centroids));
-                centroid_weights
-                    .extend(groups.iter().map(|rows| scale * rows.iter().map(|&row| train.weight(row)).sum::<f64>()));
+                let centroids = centroids(train, class, clusters, context)?;
+                batches.push((class, centroids.rows));
+                for rows in centroids.clusters {
+                    let weight: f64 = rows.iter().map(|&row| train.weight(row)).sum();
+                    centroid_weights.push(scale * weight);
+                }
             }
         }
         train.rebuilt(&kept, batches)?.reweighted([kept_weights, centroid_weights].concat())
@@ -47,16 +52,23 @@ impl Resampler for ClusterWeights {
     }
 }
 
-/// The first of each set of equal rows in `class`, with the set's weight. Gives up once there are over `limit`.
-fn distinct_rows(train: &Training, class: usize, limit: usize) -> Vec<(usize, f64)> {
-    let (mut distinct, mut seen) = (Vec::new(), HashMap::new());
+/// The first of a set of equal rows, and the set's weight.
+struct DistinctRow {
+    row: usize,
+    weight: f64,
+}
+
+/// Gives up once there are over `limit`.
+fn distinct_rows(train: &Training, class: usize, limit: usize) -> Vec<DistinctRow> {
+    let mut distinct = Vec::new();
+    let mut seen = HashMap::new();
     for &row in train.members(class) {
         let bits: Vec<u64> = train.row(row).iter().map(|value| (value + 0.0).to_bits()).collect();
         let index = *seen.entry(bits).or_insert_with(|| {
-            distinct.push((row, 0.0));
+            distinct.push(DistinctRow { row, weight: 0.0 });
             distinct.len() - 1
         });
-        distinct[index].1 += train.weight(row);
+        distinct[index].weight += train.weight(row);
         if distinct.len() > limit {
             break;
         }

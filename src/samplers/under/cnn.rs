@@ -1,7 +1,7 @@
 use rand::seq::SliceRandom;
 
 use super::prelude::*;
-use crate::numeric::{nearest, squared_distance};
+use crate::numeric::{Neighbour, nearest, squared_distance};
 
 crate::parameters! {
     /// What condensing takes.
@@ -95,21 +95,22 @@ impl Condensing {
 /// A row that is not in the store.
 struct Waiting {
     row: usize,
-    /// Its nearest stored rows as `(distance, row)`, in that order.
-    nearest: Vec<(f64, usize)>,
+    /// Its nearest stored rows, in order.
+    nearest: Vec<Neighbour>,
 }
 
 impl Waiting {
     fn meet(&mut self, stored: usize, distance: f64, k: usize) {
-        let place = self.nearest.partition_point(|&near| near < (distance, stored));
+        let met = Neighbour { distance, row: stored };
+        let place = self.nearest.partition_point(|&near| near < met);
         if place < k {
             self.nearest.truncate(k - 1);
-            self.nearest.insert(place, (distance, stored));
+            self.nearest.insert(place, met);
         }
     }
 
     fn is_wrong(&self, train: &Training) -> bool {
-        vote(self.nearest.iter().map(|&(_, row)| train.labels()[row])) != Some(train.labels()[self.row])
+        vote(self.nearest.iter().map(|near| train.labels()[near.row])) != Some(train.labels()[self.row])
     }
 }
 
@@ -123,7 +124,8 @@ mod tests {
 
     #[test]
     fn the_rows_that_are_kept_classify_the_whole_majority() {
-        let (train, mut context) = (Training::blobs(&[400, 40], 2, 1.5, 0), Context::new(crate::numeric::Seed(0)));
+        let train = Training::blobs(&[400, 40], 2, 1.5, 0);
+        let mut context = Context::new(crate::numeric::Seed(0));
         let kept = Cnn::default().resample(&train, &mut context).unwrap();
         let table = nearest(kept.x(), train.gather(train.members(0)).view(), 1, context.deadline()).unwrap();
         assert!((0..400).all(|row| kept.labels()[table.of(row)[0] as usize] == 0));

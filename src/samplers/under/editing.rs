@@ -10,7 +10,7 @@ crate::choice! {
 
 crate::parameters! {
     /// What the editing methods take.
-    pub(crate) struct Editing with scope: Scope {
+    pub(crate) struct Editing with cleaning: CleaningTargets {
         /// Neighbours that judge a row.
         k: usize = 3 => at_least(1), at_most(1000);
         /// all keeps a row only if every neighbour has its class; mode, if its class wins their vote.
@@ -46,37 +46,43 @@ impl<'a> Survivors<'a> {
 
     pub(super) fn sizes(&self) -> Vec<usize> {
         let mut sizes = vec![0; self.train.class_count()];
-        self.rows.iter().for_each(|&row| sizes[self.train.labels()[row]] += 1);
+        for &row in &self.rows {
+            sizes[self.train.labels()[row]] += 1;
+        }
         sizes
     }
 
     /// Judges every target row at once by its `k` nearest. Returns whether any went.
     pub(super) fn edit(&mut self, k: usize, deadline: &Deadline) -> Result<bool> {
-        let (labels, targets, k) =
-            (self.train.labels(), self.editing.scope.targets(&self.sizes()), k.min(self.rows.len().saturating_sub(1)));
-        let places = (0..self.rows.len()).filter(|&place| targets[labels[self.rows[place]]]);
-        self.search_again(
-            &places.filter(|&place| self.neighbours(self.rows[place]).take(k).count() < k).collect::<Vec<_>>(),
-            deadline,
-        )?;
+        let labels = self.train.labels();
+        let targets = self.editing.cleaning.targets(&self.sizes());
+        let k = k.min(self.rows.len().saturating_sub(1));
+        let lacks_neighbours = |row: usize| targets[labels[row]] && self.neighbours(row).take(k).count() < k;
+        let places: Vec<usize> = (0..self.rows.len()).filter(|&place| lacks_neighbours(self.rows[place])).collect();
+        self.search_again(&places, deadline)?;
 
         let stays = |&row: &usize| {
+            if !targets[labels[row]] {
+                return true;
+            }
             let mut judges = self.neighbours(row).take(k).map(|neighbour| labels[neighbour]);
             match self.editing.agreement {
-                _ if !targets[labels[row]] => true,
                 Agreement::All => judges.all(|label| label == labels[row]),
                 Agreement::Mode => vote(judges) == Some(labels[row]),
             }
         };
         let (left, gone): (Vec<usize>, Vec<usize>) = self.rows.iter().copied().partition(stays);
-        gone.iter().for_each(|&row| self.is_left[row] = false);
+        for &row in &gone {
+            self.is_left[row] = false;
+        }
         self.rows = left;
         Ok(!gone.is_empty())
     }
 
     /// Whether a class has vanished or, unless `may_shrink_below`, has become smaller than the first minority.
     pub(super) fn has_gone_too_far(&self, may_shrink_below: bool) -> bool {
-        let (first, now) = (self.train.class_sizes(), self.sizes());
+        let first = self.train.class_sizes();
+        let now = self.sizes();
         let minority = smallest_class(&first);
         let is_too_small =
             |class: usize| now[class] == 0 || !may_shrink_below && class != minority && now[class] < first[minority];
@@ -98,10 +104,11 @@ impl<'a> Survivors<'a> {
         if places.is_empty() {
             return Ok(());
         }
-        let table =
-            nearest_others(self.train.gather(&self.rows).view(), places, self.stride, deadline)?.renamed(&self.rows);
+        let survivors = self.train.gather(&self.rows);
+        let table = nearest_others(survivors.view(), places, self.stride, deadline)?.renamed(&self.rows);
         for (query, &place) in places.iter().enumerate() {
-            let (row, found) = (self.rows[place], table.of(query));
+            let row = self.rows[place];
+            let found = table.of(query);
             let list = &mut self.lists[row * self.stride..][..self.stride];
             // A list that comes up short is padded with the row itself, which `neighbours` skips.
             list.fill(row as u32);

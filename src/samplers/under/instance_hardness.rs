@@ -24,7 +24,10 @@ impl UnderSampler for InstanceHardness {
             rows.sort_by(|&a, &b| ease[b].total_cmp(&ease[a]));
             let with_ties = rows.partition_point(|&row| ease[row] >= ease[rows[size - 1]]);
             if self.keep_ties && with_ties > size {
-                context.note("rows that tie at the cut are kept, so there are more than were asked for; `keep_ties: false` gives the exact number");
+                context.note(
+                    "rows that tie at the cut are kept, so there are more than were asked for; \
+                     `keep_ties: false` gives the exact number",
+                );
             }
             rows.truncate(if self.keep_ties { with_ties } else { size });
             rows.sort_unstable();
@@ -36,15 +39,15 @@ impl UnderSampler for InstanceHardness {
 impl InstanceHardness {
     /// Each row's out-of-fold probability of its own class.
     fn ease(&self, train: &Training, context: &Context) -> Result<Vec<f64>> {
-        let (parts, mut ease) =
-            (train.stratified_parts(self.folds, context.seed().child("folds")), vec![0.0; train.len()]);
+        let parts = train.stratified_parts(self.folds, context.seed().child("folds"));
+        let mut ease = vec![0.0; train.len()];
         for (fold, held_out) in parts.iter().enumerate().filter(|(_, part)| !part.is_empty()) {
             let rest = [&parts[..fold], &parts[fold + 1..]].concat().concat();
-            let scores = self
-                .forest
-                .fit(&train.select(&rest), None, &mut context.child(fold))?
-                .scores(train.gather(held_out).view())?;
-            held_out.iter().enumerate().for_each(|(place, &row)| ease[row] = scores[[place, train.labels()[row]]]);
+            let model = self.forest.fit(&train.select(&rest), None, &mut context.child(fold))?;
+            let scores = model.scores(train.gather(held_out).view())?;
+            for (place, &row) in held_out.iter().enumerate() {
+                ease[row] = scores[[place, train.labels()[row]]];
+            }
         }
         Ok(ease)
     }
@@ -56,10 +59,11 @@ mod tests {
 
     #[test]
     fn no_dropped_row_is_easier_than_a_kept_one() {
-        let (train, mut context) = (Training::blobs(&[120, 40], 2, 1.0, 0), Context::new(crate::numeric::Seed(0)));
+        let train = Training::blobs(&[120, 40], 2, 1.0, 0);
+        let mut context = Context::new(crate::numeric::Seed(0));
         let method = InstanceHardness::default();
-        let (ease, kept) =
-            (method.ease(&train, &context).unwrap(), method.shrink(&train, &[60, 40], &mut context).unwrap());
+        let ease = method.ease(&train, &context).unwrap();
+        let kept = method.shrink(&train, &[60, 40], &mut context).unwrap();
         let is_kept = |&&row: &&usize| kept.origins().contains(&train.origins()[row]);
         let (stayed, dropped): (Vec<usize>, Vec<usize>) = train.members(0).iter().partition(is_kept);
         assert!(stayed.len() == 60 && stayed.iter().all(|&a| dropped.iter().all(|&b| ease[a] >= ease[b])));
@@ -68,7 +72,8 @@ mod tests {
 
     #[test]
     fn equally_easy_rows_all_stay_only_if_that_is_asked_for() {
-        let (train, mut context) = (Training::blobs(&[120, 40], 2, 50.0, 0), Context::new(crate::numeric::Seed(0)));
+        let train = Training::blobs(&[120, 40], 2, 50.0, 0);
+        let mut context = Context::new(crate::numeric::Seed(0));
         let exact = InstanceHardness::default().shrink(&train, &[40, 40], &mut context).unwrap();
         assert!(exact.class_sizes() == [40, 40] && context.notes().is_empty());
 

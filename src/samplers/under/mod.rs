@@ -40,7 +40,7 @@ pub(super) fn all() -> Vec<Method<SamplerKind>> {
 
 /// What nearly every under-sampler's file needs.
 mod prelude {
-    pub(super) use super::cleaning::{Scope, class_by_class, keep, vote};
+    pub(super) use super::cleaning::{CleaningTargets, class_by_class, keep, vote};
     pub(super) use crate::{
         Result,
         method::{Context, at_least, at_most},

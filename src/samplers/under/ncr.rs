@@ -4,7 +4,7 @@ crate::method! {
     name: "ncr", cite: "Laurikkala 2001",
     /// The neighbourhood cleaning rule: removes rows that lose their neighbours' vote, and the neighbours of minority
     /// rows that lose theirs.
-    pub(crate) struct Ncr with scope: Scope {
+    pub(crate) struct Ncr with cleaning: CleaningTargets {
         /// Neighbours that vote.
         k: usize = 3 => at_least(1), at_most(1000);
         /// A minority row's neighbour is removed only if its class has over this many times the minority's rows.
@@ -14,17 +14,24 @@ crate::method! {
 
 impl Resampler for Ncr {
     fn resample(&self, train: &Training, context: &mut Context) -> Result<Training> {
-        let (labels, sizes, table) =
-            (train.labels(), train.class_sizes(), train.neighbours(self.k, context.deadline())?);
-        let (targets, minority) = (self.scope.targets(&sizes), smallest_class(&sizes));
+        let labels = train.labels();
+        let sizes = train.class_sizes();
+        let table = train.neighbours(self.k, context.deadline())?;
+        let targets = self.cleaning.targets(&sizes);
+        let minority = smallest_class(&sizes);
         let is_large =
             |class: usize| class != minority && sizes[class] as f64 > self.threshold_cleaning * sizes[minority] as f64;
         let mut stays = vec![true; train.len()];
         for row in 0..train.len() {
             let neighbours = table.of(row).iter().map(|&neighbour| neighbour as usize);
-            if vote(neighbours.clone().map(|neighbour| labels[neighbour])) != Some(labels[row]) {
-                let intruders = neighbours.filter(|&neighbour| labels[row] == minority && is_large(labels[neighbour]));
-                intruders.chain([row]).for_each(|doomed| stays[doomed] = !targets[labels[doomed]]);
+            if vote(neighbours.clone().map(|neighbour| labels[neighbour])) == Some(labels[row]) {
+                continue;
+            }
+            stays[row] = !targets[labels[row]];
+            if labels[row] == minority {
+                for neighbour in neighbours.filter(|&neighbour| is_large(labels[neighbour])) {
+                    stays[neighbour] = !targets[labels[neighbour]];
+                }
             }
         }
         keep(train, (0..train.len()).filter(|&row| stays[row]).collect(), context)

@@ -24,8 +24,8 @@ crate::method! {
 
 impl UnderSampler for NearMiss {
     fn shrink(&self, train: &Training, sizes: &[usize], context: &mut Context) -> Result<Training> {
-        let (minority, deadline) =
-            (train.gather(train.members(smallest_class(&train.class_sizes()))), context.deadline().clone());
+        let minority = train.gather(train.members(smallest_class(&train.class_sizes())));
+        let deadline = context.deadline().clone();
         if minority.nrows() < self.k {
             context.note(format!("k is {0}, since the minority has {0} rows", minority.nrows()));
         }
@@ -40,23 +40,31 @@ impl UnderSampler for NearMiss {
                     ));
                 }
             }
-            let mut ranked: Vec<(f64, usize)> = if self.version == 2 {
-                summed_farthest(train, &rows, minority.view(), self.k.min(minority.nrows()), &deadline)?
-                    .into_iter()
-                    .zip(rows)
-                    .collect()
-            } else {
-                let table = nearest(minority.view(), train.gather(&rows).view(), self.k, &deadline)?;
-                let sign = if self.version == 3 { -1.0 } else { 1.0 };
-                (0..rows.len()).map(|query| (sign * table.distances(query).iter().sum::<f64>(), rows[query])).collect()
-            };
-            ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
-            Ok(ranked.into_iter().take(size).map(|(_, row)| row).collect())
+            let scores = self.scores(train, &rows, minority.view(), &deadline)?;
+            let mut order: Vec<usize> = (0..rows.len()).collect();
+            order.sort_by(|&a, &b| scores[a].total_cmp(&scores[b]));
+            Ok(order.into_iter().take(size).map(|place| rows[place]).collect())
         })
     }
 }
 
 impl NearMiss {
+    /// A score for each of `rows`. The lowest are kept.
+    fn scores(
+        &self,
+        train: &Training,
+        rows: &[usize],
+        minority: ArrayView2<f64>,
+        deadline: &Deadline,
+    ) -> Result<Vec<f64>> {
+        if self.version == 2 {
+            return summed_farthest(train, rows, minority, self.k.min(minority.nrows()), deadline);
+        }
+        let table = nearest(minority, train.gather(rows).view(), self.k, deadline)?;
+        let sign = if self.version == 3 { -1.0 } else { 1.0 };
+        Ok((0..rows.len()).map(|query| sign * table.distances(query).iter().sum::<f64>()).collect())
+    }
+
     /// Those of `rows` that are among the nearest to some minority row, in order.
     fn shortlisted(
         &self,
@@ -66,7 +74,8 @@ impl NearMiss {
         size: usize,
         deadline: &Deadline,
     ) -> Result<Vec<usize>> {
-        let (candidates, mut each) = (train.gather(rows), self.shortlist.unwrap_or(3));
+        let candidates = train.gather(rows);
+        let mut each = self.shortlist.unwrap_or(3);
         loop {
             let table = nearest(candidates.view(), minority, each, deadline)?;
             let places = (0..minority.nrows()).flat_map(|query| table.of(query));
@@ -81,6 +90,17 @@ impl NearMiss {
     }
 }
 
+/// Buffers that a thread reuses from row to row.
+#[derive(Default)]
+struct Scratch {
+    /// The squared distance to each minority row, in single precision.
+    rough: Vec<f32>,
+    /// The bits of the largest of those in each block.
+    peaks: Vec<u32>,
+    /// The squared distances that could be among the largest, in full precision.
+    exact: Vec<f64>,
+}
+
 /// For each of `rows`, the sum of its `k` largest distances to the `minority`.
 fn summed_farthest(
     train: &Training,
@@ -92,8 +112,9 @@ fn summed_farthest(
     const BLOCK: usize = 32;
     /// Far above the rounding of f32, so the exact check sees every row that could be among the farthest.
     const MARGIN: f32 = 0.999;
-    let (points, flat) = (Points::new(minority), minority.as_slice().expect("gathered rows are in row-major order"));
-    let of_row = |(rough, peaks, exact): &mut (Vec<f32>, Vec<u32>, Vec<f64>), &row: &usize| {
+    let points = Points::new(minority);
+    let flat = minority.as_slice().expect("gathered rows are in row-major order");
+    let of_row = |Scratch { rough, peaks, exact }: &mut Scratch, &row: &usize| {
         deadline.check()?;
         let row = train.row(row);
         points.squared_distances(row, rough);
@@ -101,20 +122,26 @@ fn summed_farthest(
         let peak = |block: &[f32]| block.iter().map(|distance| distance.to_bits() as i32).max().unwrap_or(0) as u32;
         peaks.clear();
         peaks.extend(rough.chunks(BLOCK).map(peak));
-        let floor = peaks
-            .len()
-            .checked_sub(k)
-            .map_or(0.0, |place| MARGIN * f32::from_bits(*peaks.clone().select_nth_unstable(place).1));
-        let blocks = (0..peaks.len()).filter(|&block| f32::from_bits(peaks[block]) >= floor);
-        let candidates = blocks
-            .flat_map(|block| block * BLOCK..rough.len().min((block + 1) * BLOCK))
-            .filter(|&other| rough[other] >= floor);
+        let floor = match peaks.len().checked_sub(k) {
+            Some(place) => MARGIN * f32::from_bits(*peaks.clone().select_nth_unstable(place).1),
+            None => 0.0,
+        };
         exact.clear();
-        exact.extend(candidates.map(|other| squared_distance(row, &flat[other * row.len()..][..row.len()])));
+        for (block, distances) in rough.chunks(BLOCK).enumerate() {
+            if f32::from_bits(peaks[block]) < floor {
+                continue;
+            }
+            for (other, &distance) in (block * BLOCK..).zip(distances) {
+                if distance >= floor {
+                    exact.push(squared_distance(row, &flat[other * row.len()..][..row.len()]));
+                }
+            }
+        }
         exact.sort_unstable_by(f64::total_cmp);
         Ok(exact[exact.len() - k..].iter().map(|squared| squared.sqrt()).sum())
     };
-    rows.par_iter().map_init(|| (vec![0.0; points.len()], Vec::new(), Vec::new()), of_row).collect()
+    let scratch = || Scratch { rough: vec![0.0; points.len()], ..Scratch::default() };
+    rows.par_iter().map_init(scratch, of_row).collect()
 }
 
 #[cfg(test)]
@@ -124,7 +151,8 @@ mod tests {
     #[test]
     fn the_shortlist_grows_until_it_holds_the_rows_asked_for() {
         // Far apart, every minority row has the same few nearest rows.
-        let (train, mut context) = (Training::blobs(&[200, 40], 2, 30.0, 0), Context::new(crate::numeric::Seed(0)));
+        let train = Training::blobs(&[200, 40], 2, 30.0, 0);
+        let mut context = Context::new(crate::numeric::Seed(0));
         let mut kept = |shortlist| {
             NearMiss { version: 3, k: 3, shortlist }.shrink(&train, &[40, 40], &mut context).unwrap().class_sizes()[0]
         };

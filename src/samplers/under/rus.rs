@@ -14,11 +14,13 @@ crate::method! {
 impl UnderSampler for Rus {
     fn shrink(&self, train: &Training, sizes: &[usize], context: &mut Context) -> Result<Training> {
         class_by_class(train, sizes, |class, size| {
-            let (members, rng) = (train.members(class), &mut context.rng);
-            Ok(match self.replacement {
-                true => (0..size).map(|_| members[rng.gen_range(0..members.len())]).collect(),
-                false => members.choose_multiple(rng, size).copied().collect(),
-            })
+            let members = train.members(class);
+            let rng = &mut context.rng;
+            if self.replacement {
+                Ok((0..size).map(|_| members[rng.gen_range(0..members.len())]).collect())
+            } else {
+                Ok(members.choose_multiple(rng, size).copied().collect())
+            }
         })
     }
 }

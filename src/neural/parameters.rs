@@ -1,17 +1,8 @@
-//! What to train and what comes back, in plain arrays.
+//! The kinds of network, their sizes, and how they are trained.
 
-use std::path::PathBuf;
-
-use ndarray::{Array1, Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    method::{above, at_least, at_most, below, only_with},
-    numeric::Seed,
-};
-
-/// The slope of every hidden unit below zero.
-pub(super) const LEAK: f32 = 0.2;
+use crate::method::{above, at_least, at_most, below, only_with};
 
 crate::choice! {
     /// How gradients become updates.
@@ -53,7 +44,7 @@ crate::parameters! {
 crate::parameters! {
     /// The sizes of a GAN's two networks.
     #[derive(Serialize, Deserialize)]
-    pub(crate) struct Adversaries {
+    pub(crate) struct GanSizes {
         /// Dimensions of the generator's noise.
         noise_dim: usize = 32 => at_least(1), at_most(4096);
         /// Hidden units of the generator.
@@ -67,17 +58,17 @@ crate::parameters! {
 
 /// A kind of generative model, with its sizes.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) enum Recipe {
-    Gan(Adversaries, GanLoss),
+pub(crate) enum Architecture {
+    Gan(GanSizes, GanLoss),
     /// AC-GAN, or with `fake_classes` MFC-GAN.
     Conditional {
-        sizes: Adversaries,
+        sizes: GanSizes,
         fake_classes: bool,
         /// Of the class term in the generator's loss.
         class_weight: f64,
     },
     Wasserstein {
-        sizes: Adversaries,
+        sizes: GanSizes,
         penalty: f64,
     },
     Vae {
@@ -86,7 +77,7 @@ pub(crate) enum Recipe {
     },
 }
 
-impl Recipe {
+impl Architecture {
     pub(crate) fn noise_dim(&self) -> usize {
         match self {
             Self::Gan(sizes, _) | Self::Conditional { sizes, .. } | Self::Wasserstein { sizes, .. } => sizes.noise_dim,
@@ -94,76 +85,18 @@ impl Recipe {
         }
     }
 
-    /// Roughly the weights of one model for rows of `width` features, and the passes through them in a step.
-    pub(crate) fn size(&self, width: usize) -> (usize, usize) {
+    /// Roughly the multiplications that a step spends on each of its rows, which have `width` features.
+    pub(crate) fn multiplications_per_row(&self, width: usize) -> usize {
         match self {
             Self::Gan(sizes, _) | Self::Conditional { sizes, .. } | Self::Wasserstein { sizes, .. } => {
-                ((sizes.noise_dim + width) * sizes.g_hidden + width * sizes.d_hidden, 3 + sizes.d_steps)
+                let weights = (sizes.noise_dim + width) * sizes.g_hidden + width * sizes.d_hidden;
+                let passes = 3 + sizes.d_steps;
+                weights * passes
             }
-            Self::Vae { latent, hidden } => ((2 * width + 3 * latent) * hidden, 3),
+            Self::Vae { latent, hidden } => {
+                let weights = (2 * width + 3 * latent) * hidden;
+                weights * 3
+            }
         }
     }
-}
-
-/// One model's training data.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Trainee {
-    /// Scaled rows, by class. Batches draw equally from each class that has rows.
-    pub classes: Vec<Array2<f32>>,
-    pub seed: Seed,
-}
-
-#[cfg(feature = "neural")]
-impl Trainee {
-    pub(crate) fn width(&self) -> usize {
-        self.classes[0].ncols()
-    }
-}
-
-/// A loss at some of the training steps.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct LossCurve {
-    pub name: String,
-    pub steps: Vec<usize>,
-    pub values: Vec<f32>,
-}
-
-/// One trained model, taken out of its stack.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Trained {
-    pub decoder: Decoder,
-    /// A VAE's learned deviation per feature.
-    pub deviation: Option<Array1<f32>>,
-    pub losses: Vec<LossCurve>,
-}
-
-/// The network that turns noise into rows: the weights and bias of its hidden layer, then of its output.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Decoder(pub(super) [Array2<f32>; 4]);
-
-impl Decoder {
-    pub(crate) fn inputs(&self) -> usize {
-        self.0[0].nrows()
-    }
-
-    pub(crate) fn decode(&self, noise: ArrayView2<f32>) -> Array2<f32> {
-        let [w1, b1, w2, b2] = &self.0;
-        (noise.dot(w1) + b1).mapv_into(|unit| unit.max(LEAK * unit)).dot(w2) + b2
-    }
-}
-
-/// The fixed, random hidden layer of an extreme learning machine.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct ElmEncoder {
-    pub weights: Array2<f64>,
-    /// One row.
-    pub bias: Array2<f64>,
-    pub activation: Activation,
-}
-
-/// The libtorch that a process has loaded.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Libtorch {
-    pub version: String,
-    pub folder: Option<PathBuf>,
 }

@@ -1,13 +1,15 @@
 //! Random batches for a stack. Each model has its own streams, so its neighbours in the stack change nothing.
 
+use std::ops::Range;
+
 use rand::Rng as _;
 use rand_distr::StandardNormal;
 use rayon::prelude::*;
 use tch::Tensor;
 
-use super::stack::Setting;
+use super::config::StackConfig;
 use crate::{
-    neural::Trainee,
+    neural::arrays::TrainingSet,
     numeric::{Rng, Seed},
 };
 
@@ -16,7 +18,7 @@ const POOL: usize = 1 << 17;
 /// Real rows are gathered for several batches at once, up to this many values a model.
 const GATHERED: usize = 1 << 14;
 
-pub(super) struct Draws {
+pub(super) struct BatchLoader {
     batch: i64,
     /// `[models, POOL + a batch]` standard normal values. A noise batch is a window at a random offset, so that a
     /// step neither draws numbers nor copies any to the device.
@@ -25,39 +27,58 @@ pub(super) struct Draws {
     offsets: Rng,
     /// Every model's rows, each followed by its one-hot class if there are several.
     rows: Tensor,
-    /// Per model: its stream, and the start and length of each class in `rows`.
-    sources: Vec<(Rng, Vec<(usize, usize)>)>,
+    sources: Vec<RowSource>,
     gathered: Vec<Tensor>,
 }
 
-impl Draws {
-    pub(super) fn new(stack: &[&Trainee], noise_dim: usize, setting: &Setting) -> Self {
-        let pool_length = (POOL + setting.batch() as usize * noise_dim).next_multiple_of(64);
+/// Where one model's real rows come from.
+struct RowSource {
+    rng: Rng,
+    /// Each class's stretch of the stack's rows.
+    classes: Vec<Range<usize>>,
+}
+
+impl RowSource {
+    /// A random row of a random class, each chosen by half of one draw.
+    fn pick(&mut self) -> usize {
+        let bits: u64 = self.rng.r#gen();
+        let below = |half: u64, bound: usize| ((half * bound as u64) >> 32) as usize;
+        let class = &self.classes[below(bits >> 32, self.classes.len())];
+        class.start + below(bits & 0xffff_ffff, class.len())
+    }
+}
+
+impl BatchLoader {
+    pub(super) fn new(stack: &[&TrainingSet], noise_dim: usize, config: &StackConfig) -> Self {
+        let pool_length = (POOL + config.batch() as usize * noise_dim).next_multiple_of(64);
         let mut pool = vec![0.0f32; stack.len() * pool_length];
-        pool.par_chunks_mut(pool_length).zip(stack).for_each(|(pool, trainee)| {
-            let mut rng = trainee.seed.child("noise").rng();
+        pool.par_chunks_mut(pool_length).zip(stack).for_each(|(pool, training_set)| {
+            let mut rng = training_set.seed.child("noise").rng();
             pool.fill_with(|| rng.sample(StandardNormal));
         });
 
-        let labels = if setting.classes > 1 { setting.classes } else { 0 };
-        let (mut rows, mut count, mut sources) = (Vec::new(), 0, Vec::new());
-        for trainee in stack {
+        let labels = if config.classes > 1 { config.classes } else { 0 };
+        let mut rows = Vec::new();
+        let mut count = 0;
+        let mut sources = Vec::new();
+        for training_set in stack {
             let mut classes = Vec::new();
-            for (class, members) in trainee.classes.iter().enumerate().filter(|(_, members)| members.nrows() > 0) {
-                classes.push((count, members.nrows()));
+            for (class, members) in training_set.classes.iter().enumerate().filter(|(_, members)| members.nrows() > 0) {
+                classes.push(count..count + members.nrows());
                 count += members.nrows();
                 for row in members.rows() {
-                    rows.extend(row.iter().copied().chain((0..labels).map(|label| f32::from(label == class))));
+                    rows.extend(row);
+                    rows.extend((0..labels).map(|label| f32::from(label == class)));
                 }
             }
-            sources.push((trainee.seed.child("batches").rng(), classes));
+            sources.push(RowSource { rng: training_set.seed.child("batches").rng(), classes });
         }
         Self {
-            batch: setting.batch(),
-            pool: Tensor::from_slice(&pool).to(setting.device),
+            batch: config.batch(),
+            pool: Tensor::from_slice(&pool).to(config.device),
             pool_length: pool_length as i64,
             offsets: Seed(0).rng(),
-            rows: Tensor::from_slice(&rows).view([count as i64, -1]).to(setting.device),
+            rows: Tensor::from_slice(&rows).view([count as i64, -1]).to(config.device),
             sources,
             gathered: Vec::new(),
         }
@@ -84,17 +105,13 @@ impl Draws {
     }
 
     fn gather(&mut self) {
-        let (models, columns) = (self.sources.len() as i64, self.rows.size()[1]);
+        let models = self.sources.len() as i64;
+        let columns = self.rows.size()[1];
         let batches = (GATHERED as i64 / (self.batch * columns)).max(1);
         let mut picks = Vec::with_capacity((batches * models * self.batch) as usize);
         for _ in 0..batches {
-            for (rng, classes) in &mut self.sources {
-                picks.extend((0..self.batch).map(|_| {
-                    let bits: u64 = rng.r#gen();
-                    let below = |half: u64, bound: usize| ((half * bound as u64) >> 32) as usize;
-                    let (start, length) = classes[below(bits >> 32, classes.len())];
-                    (start + below(bits & 0xffff_ffff, length)) as i64
-                }));
+            for source in &mut self.sources {
+                picks.extend((0..self.batch).map(|_| source.pick() as i64));
             }
         }
         let rows = self.rows.index_select(0, &Tensor::from_slice(&picks).to(self.rows.device()));
