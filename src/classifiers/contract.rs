@@ -159,7 +159,8 @@ fn an_interruption_stops_it() {
     check_each(|name, classifier| {
         let mut context = Context::with_deadline(Seed(1), Deadline::new(Arc::new(AtomicBool::new(true)), None));
         let outcome = classifier.fit(&train, None, &mut context).and_then(|model| model.scores(train.x()));
-        let is_one_pass = ["majority", "naive_bayes"].contains(&name);
+        // knn does its work when it scores, and a fitted model has no deadline.
+        let is_one_pass = ["majority", "naive_bayes", "knn"].contains(&name);
         assert!(is_one_pass || outcome == Err(Error::Interrupted));
     });
 }
