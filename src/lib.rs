@@ -1,6 +1,7 @@
 #![doc = include_str!("../docs/library.md")]
 #![warn(missing_docs, unreachable_pub)]
 
+mod catalogue;
 mod classifiers;
 mod cli;
 mod compare;
@@ -24,6 +25,7 @@ mod samplers;
 mod spec;
 mod split;
 mod sweep;
+mod text;
 
 #[doc(hidden)]
 pub use io::fuzz_reader;

@@ -14,7 +14,7 @@ pub(super) struct Args {
     /// The run folder [default: runs/compare-NAME]
     #[arg(short, long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// What the recommended pipeline should be best at
+    /// What the recommended pipeline should be best at: a spec entry, such as g_mean or 'cost: {fp: 1, fn: 20}'
     #[arg(long, default_value = "f1")]
     metric: Metric,
     /// Every random choice follows from it

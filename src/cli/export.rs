@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use super::{print, status};
+use super::terminal::print;
 use crate::{Result, Run, report::export};
 
 #[derive(clap::Args)]
@@ -19,6 +19,6 @@ impl Args {
         let name = Path::new(&run.manifest.name).file_name().unwrap_or("run".as_ref());
         let to = self.to.unwrap_or_else(|| Path::new("notebooks-export").join(name));
         export(&run, &to)?;
-        print(format!("exported {} ({}) to {}", run.manifest.name, status::describe(run.counts()), to.display()))
+        print(format!("exported {} ({}) to {}", run.manifest.name, run.counts(), to.display()))
     }
 }

@@ -156,11 +156,12 @@ fn value_of(key: &DataKey, texts: &[String]) -> Result<Value> {
 
 impl DataFlags {
     pub(super) fn source(&self) -> Source {
-        let is_shipped = |name: &&str| !self.file.exists() && shipped().iter().any(|set| set.name == *name);
-        self.file
-            .to_str()
-            .filter(is_shipped)
-            .map_or_else(|| Source::Path(self.file.clone()), |name| Source::Shipped(name.into()))
+        match self.file.to_str() {
+            Some(name) if !self.file.exists() && shipped().iter().any(|set| set.name == name) => {
+                Source::Shipped(name.into())
+            }
+            _ => Source::Path(self.file.clone()),
+        }
     }
 
     pub(super) fn options(&self) -> Result<DatasetOptions> {

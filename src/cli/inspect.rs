@@ -1,5 +1,5 @@
-use super::{flags::DataFlags, print, terminal::aligned};
-use crate::Result;
+use super::{flags::DataFlags, terminal::print};
+use crate::{Result, Summary, text::aligned};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -17,25 +17,37 @@ impl Args {
         if self.json {
             return print(format!("{:#}", serde_json::json!(summary)));
         }
-        let mut classes = vec![["class", "rows", "share"].map(String::from)];
-        classes.extend(summary.classes.iter().map(|(name, rows)| {
-            [name.clone(), rows.to_string(), format!("{:.1}%", 100.0 * *rows as f64 / summary.rows as f64)]
-        }));
-        let mut columns = vec![["column", "role", "type", "values", "missing"].map(String::from)];
-        columns.extend(summary.columns.iter().map(|column| {
-            let range = column.range.map(|(least, most)| format!("{least} to {most}"));
-            let values = column.levels.map(|levels| format!("{levels} categories")).or(range).unwrap_or_default();
-            [column.name.clone(), column.role.clone(), column.kind.clone(), values, column.missing.to_string()]
-        }));
         print(format!(
             "{}\nread as {}; imbalance {:.2} to 1; {} missing cells\n\n{}\n{}\n{}",
             dataset.describe(),
             summary.format,
             summary.imbalance,
             summary.missing,
-            aligned(&classes),
-            aligned(&columns),
+            class_table(&summary),
+            column_table(&summary),
             summary.warnings.iter().map(|warning| format!("warning: {warning}\n")).collect::<String>()
         ))
     }
+}
+
+fn class_table(summary: &Summary) -> String {
+    let mut lines = vec![["class", "rows", "share"].map(String::from)];
+    for (name, rows) in &summary.classes {
+        let percent = 100.0 * *rows as f64 / summary.rows as f64;
+        lines.push([name.clone(), rows.to_string(), format!("{percent:.1}%")]);
+    }
+    aligned(&lines)
+}
+
+fn column_table(summary: &Summary) -> String {
+    let mut lines = vec![["column", "role", "type", "values", "missing"].map(String::from)];
+    for column in &summary.columns {
+        let values = match (column.levels, column.range) {
+            (Some(levels), _) => format!("{levels} categories"),
+            (None, Some((least, most))) => format!("{least} to {most}"),
+            (None, None) => String::new(),
+        };
+        lines.push([column.name.clone(), column.role.clone(), column.kind.clone(), values, column.missing.to_string()]);
+    }
+    aligned(&lines)
 }

@@ -21,15 +21,22 @@ const LOG_EVERY: Duration = Duration::from_secs(15);
 const GRACE: Duration = Duration::from_secs(2);
 
 pub(super) fn reporter() -> Box<dyn Fn(Progress) + Send + Sync> {
-    let (shown, logged) = (OnceLock::new(), Mutex::new(Instant::now()));
+    let bar = OnceLock::new();
+    let last_logged = Mutex::new(Instant::now());
     Box::new(move |Progress { ended, failed, total, share }| {
-        let bar = shown.get_or_init(new_bar);
-        let failed = if failed > 0 { format!(", {failed} failed") } else { String::new() };
-        let left = Duration::try_from_secs_f64(bar.elapsed().as_secs_f64() * (1.0 - share) / share);
-        let left = left.map(|left| format!(", about {} left", HumanDuration(left))).unwrap_or_default();
-        let message = format!("{ended}/{total} cells{failed}{left}");
-        if let Some(mut logged) = logged.lock().ok().filter(|logged| bar.is_hidden() && logged.elapsed() > LOG_EVERY) {
-            *logged = Instant::now();
+        let bar = bar.get_or_init(new_bar);
+        let mut message = format!("{ended}/{total} cells");
+        if failed > 0 {
+            message += &format!(", {failed} failed");
+        }
+        if let Ok(left) = Duration::try_from_secs_f64(bar.elapsed().as_secs_f64() * (1.0 - share) / share) {
+            message += &format!(", about {} left", HumanDuration(left));
+        }
+        if bar.is_hidden()
+            && let Ok(mut last_logged) = last_logged.lock()
+            && last_logged.elapsed() > LOG_EVERY
+        {
+            *last_logged = Instant::now();
             tracing::info!("{message}");
         }
         bar.set_message(message);

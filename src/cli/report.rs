@@ -1,11 +1,7 @@
 use std::{num::NonZeroUsize, path::PathBuf};
 
-use super::{print, status};
-use crate::{
-    Result, Run,
-    report::{Board, ranking, write_files},
-    sweep::thread_pool,
-};
+use super::{status, terminal::print};
+use crate::{Result, Run, report::BenchmarkResult, sweep::thread_pool};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -26,8 +22,8 @@ impl Args {
 /// Prints the ranking and writes the report. Failed cells make it an error.
 pub(super) fn finish(run: &Run, threads: Option<usize>) -> Result<()> {
     thread_pool(threads)?.install(|| {
-        let board = Board::new(run);
-        let (printed, written) = rayon::join(|| ranking(&board).and_then(print), || write_files(&board));
+        let result = BenchmarkResult::new(run);
+        let (printed, written) = rayon::join(|| print(result.summary_text()), || result.write_report());
         printed.and(written)
     })?;
     tracing::info!("wrote results.csv, report.html, figures/ and tables/ in {}", run.folder().display());

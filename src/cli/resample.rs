@@ -4,7 +4,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::{
     flags::{DataFlags, MachineFlags},
-    print,
+    terminal::print,
 };
 use crate::{
     Registry, Resampling, Result, Scale,
@@ -47,7 +47,9 @@ fn scales() -> impl TypedValueParser<Value = Scale> {
 impl Args {
     pub(super) fn execute(self, registry: &Registry) -> Result<()> {
         let mut resampling = Resampling::with_filter(&self.sampler, &self.filter, registry)?;
-        (resampling.seed, resampling.scale, resampling.device) = (self.seed, self.scale, self.machine.device.clone());
+        resampling.seed = self.seed;
+        resampling.scale = self.scale;
+        resampling.device = self.machine.device.clone();
         thread_pool(self.machine.threads())?.install(|| {
             let dataset = self.data.load_for_sampling(self.seed)?;
             check_output(&dataset, &self.output)?;
@@ -61,15 +63,12 @@ impl Args {
             }
             write_resampled(&dataset, &fold, &resampled.rows, &self.output, self.provenance)?;
 
-            let sizes = dataset.class_sizes().into_iter().zip(resampled.rows.class_sizes());
-            let changes =
-                dataset.classes().iter().zip(sizes).map(|(name, (before, after))| format!("{name} {before} → {after}"));
-            print(format!(
-                "wrote {} rows to {}: {}",
-                resampled.rows.len(),
-                self.output.display(),
-                changes.collect::<Vec<_>>().join(", ")
-            ))
+            let (before, after) = (dataset.class_sizes(), resampled.rows.class_sizes());
+            let mut changes = Vec::new();
+            for (class, name) in dataset.classes().iter().enumerate() {
+                changes.push(format!("{name} {} → {}", before[class], after[class]));
+            }
+            print(format!("wrote {} rows to {}: {}", resampled.rows.len(), self.output.display(), changes.join(", ")))
         })
     }
 }

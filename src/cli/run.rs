@@ -1,6 +1,6 @@
 use super::{
     flags::{BuildFlags, MachineFlags, SpecFlags},
-    print,
+    terminal::print,
 };
 use crate::{Registry, Result, RunOptions, Shard};
 
@@ -30,7 +30,7 @@ impl Args {
         }
         print(format!(
             "{}; `evenkeel report {}` gathers the shards",
-            super::status::describe(run.counts()),
+            run.counts(),
             super::terminal::for_shell(&folder)
         ))?;
         super::status::fail_if(run.failed_just_now, &run)

@@ -2,12 +2,15 @@ use std::path::PathBuf;
 
 use super::{
     flags::{BuildFlags, SpecFlags},
-    print,
+    terminal::print,
 };
 use crate::{
     Registry, Result,
     spec::Cluster,
-    sweep::{Plan, slurm::Submission},
+    sweep::{
+        Plan,
+        slurm::{JobIds, Script, Submission},
+    },
 };
 
 #[derive(clap::Args)]
@@ -29,7 +32,8 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn execute(self, registry: &Registry) -> Result<()> {
-        let ((spec, folder), cluster) = (self.spec.read(registry)?, Cluster::from_file(&self.slurm)?);
+        let (spec, folder) = self.spec.read(registry)?;
+        let cluster = Cluster::from_file(&self.slurm)?;
         let plan = Plan::new(&spec)?;
         plan.log_findings();
         let submission = Submission::new(&plan, &cluster, &folder, self.builds.choice(), &self.recompute)?;
@@ -39,11 +43,10 @@ impl Args {
         } else if shards == 0 {
             print(format!("nothing to send: what is missing is queued as job {}", submission.queued.join(", ")))
         } else if self.dry_run {
-            let [array, report] = [&submission.array, &submission.report]
-                .map(|script| format!("{}\n\n{}", script.command_line(), script.text));
+            let [array, report] = [&submission.array, &submission.report].map(Script::preview);
             print(format!("{array}\nand, with --dependency=afterany on that job:\n{report}"))
         } else {
-            let [array, report] = submission.send()?;
+            let JobIds { array, report } = submission.send()?;
             print(format!(
                 "sent {shards} of {} shards as job {array}, and the report as job {report}",
                 cluster.shards

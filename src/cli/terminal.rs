@@ -34,17 +34,6 @@ pub(super) fn print_error(error: &Error) {
     let _ = writeln!(Log, "error: {error}{advice}");
 }
 
-/// Lines of `rows`, with the columns aligned to the left.
-pub(super) fn aligned<const N: usize>(rows: &[[String; N]]) -> String {
-    let widths: [usize; N] =
-        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
-    let line = |row: &[String; N]| {
-        let pad = |(cell, width): (&String, usize)| cell.clone() + &" ".repeat(width + 2 - cell.chars().count());
-        row.iter().zip(widths).map(pad).collect::<String>().trim_end().to_owned() + "\n"
-    };
-    rows.iter().map(line).collect()
-}
-
 pub(super) fn start_logging(verbose: bool, quiet: bool) {
     let level = match (verbose, quiet) {
         (true, _) => Level::DEBUG,

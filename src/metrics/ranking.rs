@@ -10,6 +10,19 @@ pub(crate) struct Cut {
     pub positives: f64,
 }
 
+impl Cut {
+    /// Above every row.
+    pub(crate) const TOP: Self = Self { score: f64::INFINITY, negatives: 0.0, positives: 0.0 };
+
+    pub(crate) fn rows(self) -> f64 {
+        self.positives + self.negatives
+    }
+
+    pub(crate) fn precision(self) -> f64 {
+        self.positives / self.rows()
+    }
+}
+
 /// The cuts through `(score, is positive)` pairs, from the highest score down. The last counts every row.
 pub(crate) fn cuts(rows: impl IntoIterator<Item = (f64, bool)>) -> Vec<Cut> {
     let mut rows: Vec<(f64, bool)> = rows.into_iter().collect();
@@ -24,23 +37,48 @@ pub(crate) fn cuts(rows: impl IntoIterator<Item = (f64, bool)>) -> Vec<Cut> {
     rows.chunk_by(|a, b| a.0 == b.0).map(cut).collect()
 }
 
-/// Each cut beside the one before it, and the totals, provided that both kinds of row occur.
-fn steps(cuts: &[Cut]) -> Option<(impl Iterator<Item = (Cut, Cut)>, Cut)> {
-    let &all = cuts.last().filter(|all| all.negatives > 0.0 && all.positives > 0.0)?;
-    let start = Cut { score: f64::INFINITY, negatives: 0.0, positives: 0.0 };
-    Some((std::iter::once(start).chain(cuts.iter().copied()).zip(cuts.iter().copied()), all))
+/// The cut that counts every row, provided that both kinds of row occur.
+fn totals(cuts: &[Cut]) -> Option<Cut> {
+    cuts.last().copied().filter(|all| all.negatives > 0.0 && all.positives > 0.0)
+}
+
+/// Each cut, after the one above it.
+fn steps(cuts: &[Cut]) -> impl Iterator<Item = (Cut, Cut)> {
+    std::iter::once(Cut::TOP).chain(cuts.iter().copied()).zip(cuts.iter().copied())
 }
 
 pub(super) fn roc_auc(cuts: &[Cut]) -> Option<f64> {
-    let (steps, all) = steps(cuts)?;
-    let area: f64 = steps.map(|(a, b)| (b.negatives - a.negatives) * (a.positives + b.positives) / 2.0).sum();
+    let all = totals(cuts)?;
+    let mut area = 0.0;
+    for (above, cut) in steps(cuts) {
+        area += (cut.negatives - above.negatives) * (above.positives + cut.positives) / 2.0;
+    }
     Some(area / (all.negatives * all.positives))
 }
 
 pub(super) fn average_precision(cuts: &[Cut]) -> Option<f64> {
-    let (steps, all) = steps(cuts)?;
-    let sum: f64 = steps.map(|(a, b)| (b.positives - a.positives) * b.positives / (b.positives + b.negatives)).sum();
+    let all = totals(cuts)?;
+    let mut sum = 0.0;
+    for (above, cut) in steps(cuts) {
+        sum += (cut.positives - above.positives) * cut.positives / cut.rows();
+    }
     Some(sum / all.positives)
+}
+
+/// 0 if no cut is precise enough.
+pub(super) fn recall_at_precision(cuts: &[Cut], least_precision: f64) -> Option<f64> {
+    let all = totals(cuts)?;
+    let lowest = cuts.iter().rfind(|cut| cut.precision() >= least_precision);
+    Some(lowest.map_or(0.0, |cut| cut.positives / all.positives))
+}
+
+/// Rows that tie for the last places count by their share of positives. Undefined for fewer than `k` rows.
+pub(super) fn precision_at_k(cuts: &[Cut], k: usize) -> Option<f64> {
+    totals(cuts).filter(|_| k > 0)?;
+    let k = k as f64;
+    let (above, cut) = steps(cuts).find(|(_, cut)| cut.rows() >= k)?;
+    let share_among_tied = (cut.positives - above.positives) / (cut.rows() - above.rows());
+    Some((above.positives + (k - above.rows()) * share_among_tied) / k)
 }
 
 /// Each class's log odds against the rest, from rows of logits.
@@ -93,6 +131,17 @@ mod tests {
     use ndarray::array;
 
     use super::*;
+
+    #[test]
+    fn the_top_of_a_ranking_is_measured_as_worked_by_hand() {
+        let cuts = cuts([(0.9, false), (0.8, true), (0.5, true), (0.5, false), (0.5, true), (0.1, false)]);
+        // The cuts have precisions of 0, 1/2, 3/5 and 1/2.
+        assert_eq!(recall_at_precision(&cuts, 0.6), Some(1.0));
+        assert_eq!(recall_at_precision(&cuts, 0.7), Some(0.0));
+        // The third place goes to one of three tied rows, of which two are positive.
+        assert_eq!(precision_at_k(&cuts, 3), Some((1.0 + 2.0 / 3.0) / 3.0));
+        assert_eq!([2, 6, 7].map(|k| precision_at_k(&cuts, k)), [Some(0.5), Some(0.5), None]);
+    }
 
     #[test]
     fn log_odds_are_exact_however_sure_the_model_is() {

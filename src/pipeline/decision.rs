@@ -7,7 +7,7 @@ use super::calibration::{Calibration, Curve, Input, normalise_rows, sigmoid};
 use crate::{
     classifiers::softmax_rows,
     method::{ParameterValue, above, below},
-    metrics::{Confusion, Metric, Prediction, cuts, log_odds},
+    metrics::{Confusion, Cut, Metric, Prediction, cuts, log_odds},
     numeric::first_largest,
 };
 
@@ -170,18 +170,18 @@ impl Decision {
     }
 }
 
-/// Halfway between two scores, where `metric` is highest; of several such places, the middle one.
+/// Halfway between two scores, where `metric` is best; of several such places, the middle one.
 fn best_threshold(scores: ArrayView2<f64>, labels: &[usize], metric: Metric) -> f64 {
     let cuts = cuts(scores.column(1).iter().zip(labels).map(|(&score, &label)| (score, label == 1)));
     let all = cuts[cuts.len() - 1];
-    let value_at = |index: usize| {
-        let confusion =
-            Confusion::binary([all.negatives, all.positives], [cuts[index].negatives, cuts[index].positives]);
-        confusion.measure(metric).unwrap_or(0.0)
-    };
-    let values: Vec<f64> = (0..cuts.len()).map(value_at).collect();
-    let highest = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    let best: Vec<usize> = (0..cuts.len()).filter(|&index| values[index] == highest).collect();
+    let loss_at = |cut: Cut| metric.as_loss(metric.of_confusion(&Confusion::at_cut(cut, all)).unwrap_or(0.0));
+    let losses: Vec<f64> = cuts.iter().copied().map(loss_at).collect();
+    let least = losses.iter().copied().fold(f64::INFINITY, f64::min);
+    // False alarms can cost so much that it is cheapest to raise none.
+    if matches!(metric, Metric::Cost { .. }) && loss_at(Cut::TOP) < least {
+        return cuts[0].score;
+    }
+    let best: Vec<usize> = (0..cuts.len()).filter(|&index| losses[index] == least).collect();
     let index = best[best.len() / 2];
     cuts.get(index + 1).map_or(all.score.next_down(), |below| below.score.midpoint(cuts[index].score))
 }
@@ -191,13 +191,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_threshold_lies_where_the_metric_is_highest() {
+    fn the_threshold_lies_where_the_metric_is_best() {
         let positive = [0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1];
         let scores = Array2::from_shape_fn((9, 2), |(row, class)| if class == 1 { positive[row] } else { 0.0 });
         let labels = [1, 0, 0, 0, 1, 0, 0, 0, 0];
         // F1 is 2/3 after one row and 4/7 after five; G-mean is √(1/2) and √(4/7).
         assert!((best_threshold(scores.view(), &labels, Metric::F1) - 0.85).abs() < 1e-12);
         assert!((best_threshold(scores.view(), &labels, Metric::GMean) - 0.45).abs() < 1e-12);
+        // One row misses a positive, and five raise three false alarms.
+        let cost = |false_negative| Metric::Cost { false_positive: 1.0, false_negative };
+        assert!((best_threshold(scores.view(), &labels, cost(2.0)) - 0.85).abs() < 1e-12);
+        assert!((best_threshold(scores.view(), &labels, cost(4.0)) - 0.45).abs() < 1e-12);
+        assert_eq!(best_threshold(scores.view(), &[0, 0, 0, 0, 1, 0, 0, 0, 0], cost(2.0)), 0.9);
     }
 
     #[test]

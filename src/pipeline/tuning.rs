@@ -205,8 +205,7 @@ impl<'a> Search<'a> {
             };
             inner_score = mean((0..folds.len()).filter_map(judge));
         }
-        let merit =
-            |score: Option<f64>| score.map(|score| if tuning.metric.higher_is_better() { score } else { -score });
+        let merit = |score: Option<f64>| score.map(|score| -tuning.metric.as_loss(score));
         if self.best.as_ref().is_none_or(|best| merit(inner_score) > merit(best.report.inner_score)) {
             let decision = Decision::fit(rule, folds, tuning.threshold_metric);
             self.best =
@@ -234,6 +233,11 @@ impl<'a> Search<'a> {
         }
         if let Some(first) = self.failures.first() {
             report.notes.push(format!("{} candidate(s) failed, the first {first}", self.failures.len()));
+        }
+        if report.inner_score.is_none() && !report.winners.is_empty() {
+            report
+                .notes
+                .push(format!("{} is undefined on the inner folds, so the first candidate was taken", tuning.metric));
         }
         if chosen.classifier.method.tunes_threshold() && tuning.threshold_metric != tuning.metric {
             let (aim, instead) = (tuning.metric.name(), tuning.threshold_metric.name());

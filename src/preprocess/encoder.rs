@@ -15,7 +15,8 @@ use crate::{
 };
 
 /// How numeric features are scaled, as scikit-learn's scalers do it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Scale {
     /// To mean 0 and standard deviation 1.
     #[default]

@@ -1,44 +1,51 @@
 //! From a run folder to what people read: tables, statistics, plots and exports.
+//!
+//! A `BenchmarkResult` has every pipeline's mean scores. A `Comparison` orders and tests the pipelines by one metric,
+//! on one data set or on all. The findings, the tables and the plots are all made from a comparison.
 
-mod board;
+mod benchmark;
+mod colour;
+mod comparison;
 mod export;
-mod finding;
+mod files;
+mod findings;
+mod marks;
 mod page;
 mod panels;
 mod plot;
 mod provenance;
-mod ranking;
+mod rank_tests;
 mod recommendation;
+mod report_table;
 mod results;
-mod saved;
+mod score_tables;
 mod splits;
 mod statistics;
-mod table;
-mod tables;
-mod view;
+mod summary;
 
-pub(crate) use board::Board;
+pub(crate) use benchmark::BenchmarkResult;
 pub(crate) use export::export;
-pub(crate) use ranking::ranking;
-pub use ranking::summary_text;
 pub use recommendation::Recommendation;
 pub use results::results_table;
+pub use summary::summary_text;
 
 use crate::{Result, Run, files::write_text};
 
 /// Writes `results.csv`, `report.html`, `figures/` and `tables/` into the run's folder, on rayon's current pool.
 pub fn write_report(run: &Run) -> Result<()> {
-    write_files(&Board::new(run))
+    BenchmarkResult::new(run).write_report()
 }
 
-pub(crate) fn write_files(board: &Board) -> Result<()> {
-    let folder = board.run.folder();
-    let report = || {
-        let (html, files) = page::build(board)?;
-        let (page, others) =
-            rayon::join(|| write_text(&folder.join("report.html"), &html), || files.replace_in(folder));
-        page.and(others)
-    };
-    let (results, report) = rayon::join(|| results::write_csv(board.run, &folder.join("results.csv")), report);
-    results.and(report)
+impl BenchmarkResult<'_> {
+    pub(crate) fn write_report(&self) -> Result<()> {
+        let folder = self.run.folder();
+        let write_page = || {
+            let page::Page { html, files } = page::build(self)?;
+            let (page, others) =
+                rayon::join(|| write_text(&folder.join("report.html"), &html), || files.replace_in(folder));
+            page.and(others)
+        };
+        let (results, page) = rayon::join(|| results::write_csv(self.run, &folder.join("results.csv")), write_page);
+        results.and(page)
+    }
 }

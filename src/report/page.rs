@@ -4,91 +4,138 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use rayon::prelude::*;
 
 use super::{
-    Board,
-    finding::counted,
+    benchmark::BenchmarkResult,
+    comparison::Comparison,
+    files::{ReportFiles, stems},
     panels, provenance,
-    saved::{Files, stems},
-    tables::MAX_ROWS,
-    view::View,
+    score_tables::{MAX_ROWS, RowOrder},
 };
-use crate::Result;
+use crate::{Result, sweep::DatasetInfo, text::counted};
 
 /// Data sets get their own tables until those hold about this many numbers.
 const MAX_NUMBERS: usize = 120_000;
 const MAX_DATASETS: usize = 120;
 /// How many data sets get their own figures.
-const MAX_CLOSE_UPS: usize = 20;
+const MAX_WITH_FIGURES: usize = 20;
 /// The page needs nothing from outside, and may load nothing.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
 
-/// A data set's position, or `None` for all of them.
-type Choice = Option<usize>;
-
-fn key(choice: Choice) -> String {
-    choice.map_or("all".to_owned(), |dataset| dataset.to_string())
+/// The page, and the files that are saved beside it.
+pub(super) struct Page {
+    pub html: String,
+    pub files: ReportFiles,
 }
 
-/// The page, and the files saved beside it.
-pub(super) fn build(board: &Board) -> Result<(String, Files)> {
-    let (manifest, metrics) = (&board.run.manifest, board.metrics());
-    let numbers_each = board.pipelines.len().min(MAX_ROWS) * metrics.len() * (metrics.len() + 10);
-    let shown = &manifest.datasets[..(MAX_NUMBERS / numbers_each).clamp(1, MAX_DATASETS).min(board.datasets.len())];
-    let stems = stems(shown.iter().map(|info| info.name.as_str()));
-    let choices: Vec<Choice> =
-        (board.datasets.len() > 1).then_some(None).into_iter().chain((0..shown.len()).map(Some)).collect();
+/// An item of the page's menu of data sets.
+enum MenuItem<'a> {
+    AllDatasets,
+    Dataset { position: usize, info: &'a DatasetInfo, stem: String },
+}
 
-    let draw = |(choice, column): (Choice, usize)| {
-        let view = View::new(board, choice.map_or(board.overall(), |dataset| &board.datasets[dataset]), column)?;
-        let (mut files, is_overall) = (Files::default(), choice == choices[0]);
-        let panel = html! {
-            div.panel data-dataset=(key(choice)) data-metric=(view.metric.name()) hidden[!is_overall || column > 0] {
-                (panels::summary(&view, &mut files)?)
-                (panels::scores(&view, is_overall, &mut files))
-            }
-        };
-        let Some(dataset) = choice.filter(|_| column == 0) else { return Ok((panel, html! {}, files)) };
-        files.table(&format!("dataset-{}", stems[dataset]), &view.ranking(MAX_ROWS, true));
-        let close_up = html! {
-            div.panel data-dataset={ (dataset) @if dataset == 0 { " all" } } hidden[dataset > 0] {
-                @if dataset < MAX_CLOSE_UPS {
-                    (panels::close_up(&view, &shown[dataset], &stems[dataset], &mut files)?)
+/// What the page shows for one item of that menu and one metric.
+struct Panels {
+    scores: Markup,
+    /// Empty but for a single data set's first metric.
+    figures: Markup,
+    files: ReportFiles,
+}
+
+impl MenuItem<'_> {
+    fn key(&self) -> String {
+        match self {
+            Self::AllDatasets => "all".to_owned(),
+            Self::Dataset { position, .. } => position.to_string(),
+        }
+    }
+
+    fn name(&self) -> &str {
+        match self {
+            Self::AllDatasets => "All data sets",
+            Self::Dataset { info, .. } => &info.name,
+        }
+    }
+}
+
+pub(super) fn build(benchmark: &BenchmarkResult) -> Result<Page> {
+    let (manifest, metrics) = (&benchmark.run.manifest, benchmark.metrics());
+    let numbers_each = benchmark.pipelines.len().min(MAX_ROWS) * metrics.len() * (metrics.len() + 10);
+    let shown = (MAX_NUMBERS / numbers_each).clamp(1, MAX_DATASETS).min(manifest.datasets.len());
+    let menu = menu(&manifest.datasets, shown);
+
+    let choices: Vec<_> = menu.iter().flat_map(|item| (0..metrics.len()).map(move |metric| (item, metric))).collect();
+    let drawn: Vec<Panels> =
+        choices.into_par_iter().map(|(item, metric)| draw(benchmark, item, metric)).collect::<Result<_>>()?;
+    let body = html! {
+        (masthead(benchmark))
+        nav {
+            label { "Metric" select #metric { @for metric in metrics { option { (metric.name()) } } } }
+            label { "Data set" select #dataset { @for item in &menu { option value=(item.key()) { (item.name()) } } } }
+            @if shown < manifest.datasets.len() { span.note { "The first " (shown) " can be chosen." } }
+        }
+        main {
+            @for panels in &drawn { (panels.scores) }
+            @for panels in &drawn { (panels.figures) }
+            (provenance::sections(benchmark.run))
+        }
+    };
+    let mut files = ReportFiles::default();
+    for panels in drawn {
+        files.absorb(panels.files);
+    }
+    Ok(Page { html: document(&manifest.name, &body).into_string(), files })
+}
+
+fn menu(datasets: &[DatasetInfo], shown: usize) -> Vec<MenuItem<'_>> {
+    let mut menu = Vec::new();
+    if datasets.len() > 1 {
+        menu.push(MenuItem::AllDatasets);
+    }
+    let stems = stems(datasets[..shown].iter().map(|info| info.name.as_str()));
+    for (position, stem) in stems.into_iter().enumerate() {
+        menu.push(MenuItem::Dataset { position, info: &datasets[position], stem });
+    }
+    menu
+}
+
+fn draw(benchmark: &BenchmarkResult, item: &MenuItem, metric_position: usize) -> Result<Panels> {
+    let aggregate = match item {
+        MenuItem::AllDatasets => benchmark.overall(),
+        MenuItem::Dataset { position, .. } => &benchmark.datasets[*position],
+    };
+    let comparison = Comparison::new(benchmark, aggregate, metric_position);
+    let is_overall = aggregate.dataset.is_none() || benchmark.datasets.len() == 1;
+    let is_hidden = !is_overall || metric_position > 0;
+    let mut files = ReportFiles::default();
+    let scores = html! {
+        div.panel data-dataset=(item.key()) data-metric=(comparison.metric.name()) hidden[is_hidden] {
+            (panels::summary(&comparison, &mut files))
+            (panels::scores(&comparison, is_overall, &mut files))
+        }
+    };
+    let mut figures = html! {};
+    if let MenuItem::Dataset { position, info, stem } = item
+        && metric_position == 0
+    {
+        files.table(&format!("dataset-{stem}"), &comparison.ranking_table(MAX_ROWS, RowOrder::AsInSpec));
+        figures = html! {
+            div.panel data-dataset={ (position) @if *position == 0 { " all" } } hidden[*position > 0] {
+                @if *position < MAX_WITH_FIGURES {
+                    (panels::dataset_figures(&comparison, info, stem, &mut files)?)
                 } @else {
-                    p.note { "Curves and pictures of rows are drawn for the first " (MAX_CLOSE_UPS) " data sets." }
+                    p.note { "Curves and pictures of rows are drawn for the first " (MAX_WITH_FIGURES) " data sets." }
                 }
             }
         };
-        Ok((panel, close_up, files))
-    };
-    let views: Vec<_> =
-        choices.iter().flat_map(|&choice| (0..metrics.len()).map(move |column| (choice, column))).collect();
-    let drawn: Vec<(Markup, Markup, Files)> = views.into_par_iter().map(draw).collect::<Result<_>>()?;
-
-    let body = html! {
-        (masthead(board))
-        nav {
-            label { "Metric" select #metric { @for metric in metrics { option { (metric.name()) } } } }
-            label { "Data set" select #dataset { @for &choice in &choices {
-                option value=(key(choice)) { (choice.map_or("All data sets", |dataset| &shown[dataset].name)) }
-            } } }
-            @if shown.len() < board.datasets.len() { span.note { "The first " (shown.len()) " can be chosen." } }
-        }
-        main {
-            @for (panel, ..) in &drawn { (panel) }
-            @for (_, close_up, _) in &drawn { (close_up) }
-            (provenance::sections(board.run))
-        }
-    };
-    let mut files = Files::default();
-    drawn.into_iter().for_each(|(.., of_view)| files.absorb(of_view));
-    Ok((document(&manifest.name, &body).into_string(), files))
+    }
+    Ok(Panels { scores, figures, files })
 }
 
-fn masthead(board: &Board) -> Markup {
-    let (manifest, counts) = (&board.run.manifest, board.run.counts());
+fn masthead(benchmark: &BenchmarkResult) -> Markup {
+    let (manifest, counts) = (&benchmark.run.manifest, benchmark.run.counts());
     let facts = [
         counted(manifest.datasets.len(), "data set"),
-        counted(board.pipelines.len(), "pipeline"),
-        counted(counts.done + counts.failed + counts.pending, "cell"),
+        counted(benchmark.pipelines.len(), "pipeline"),
+        counted(counts.total(), "cell"),
         format!("seed {}", manifest.seed),
     ];
     html! { header { p.brand { "evenkeel" } h1 { (manifest.name) } p { (facts.join(" · ")) } } }

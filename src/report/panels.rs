@@ -3,12 +3,12 @@
 use maud::{Markup, html};
 
 use super::{
-    finding::caveats,
-    plot::{self, Figure},
+    comparison::Comparison,
+    files::{ReportFiles, stems},
+    findings::caveats,
+    plot::{self, Curves, Figure, SamplerFigures},
     recommendation::Recommendation,
-    saved::{Files, stems},
-    tables::MAX_ROWS,
-    view::View,
+    score_tables::{MAX_ROWS, RowOrder, Selection},
 };
 use crate::{Result, sweep::DatasetInfo};
 
@@ -18,16 +18,18 @@ fn figure(figure: &Figure) -> Markup {
     html! { figure.scroll style={ "--width:" (figure.width()) "px" } { (figure.svg()) } }
 }
 
-/// The finding, and the recommendation if the view has one.
-pub(super) fn summary(view: &View, files: &mut Files) -> Result<Markup> {
-    let recommendation = Recommendation::from_view(view)?;
-    recommendation.iter().for_each(|recommendation| files.recommendation(recommendation));
-    Ok(html! {
-        @for leak in view.leaks() { p.caveat { b { (leak) } } }
-        @for caveat in caveats(view.board.run) { p.caveat { (caveat) } }
+/// The finding, and the recommendation if the comparison has one.
+pub(super) fn summary(comparison: &Comparison, files: &mut ReportFiles) -> Markup {
+    let recommendation = Recommendation::from_comparison(comparison);
+    if let Some(recommendation) = &recommendation {
+        files.recommendation(recommendation);
+    }
+    html! {
+        @for leak in comparison.leaks() { p.caveat { b { (leak) } } }
+        @for caveat in caveats(comparison.benchmark.run) { p.caveat { (caveat) } }
         section.finding {
-            h2 { (view.headline()) }
-            ul { @for sentence in view.findings() { li { (sentence) } } }
+            h2 { (comparison.headline()) }
+            ul { @for sentence in comparison.findings() { li { (sentence) } } }
             @if let Some(Recommendation { sentences, resample: command, .. }) = &recommendation {
                 div.recommendation {
                     p { b { (sentences[0]) } " " (sentences[1..].join(" ")) }
@@ -35,50 +37,61 @@ pub(super) fn summary(view: &View, files: &mut Files) -> Result<Markup> {
                 }
             }
         }
-    })
+    }
 }
 
-/// The heat map and the tables. The view of the whole run also has figures, and is saved.
-pub(super) fn scores(view: &View, is_overall: bool, files: &mut Files) -> Markup {
-    let (heat_map, ranking, metric) = (view.heat_map(), view.ranking(MAX_ROWS, false), view.metric.name());
-    let gains = (!view.gains.is_empty()).then(|| view.gain_table());
+/// The metric's part of a file's name.
+fn metric_stem(comparison: &Comparison) -> String {
+    let names: Vec<String> = comparison.benchmark.metrics().iter().map(|metric| metric.name()).collect();
+    stems(names.iter().map(String::as_str)).swap_remove(comparison.metric_position)
+}
+
+/// The heat map and the tables. The comparison of the whole run also has figures, and is saved.
+pub(super) fn scores(comparison: &Comparison, is_overall: bool, files: &mut ReportFiles) -> Markup {
+    let metric = metric_stem(comparison);
+    let heat_map = comparison.heat_map();
+    let ranking = comparison.ranking_table(MAX_ROWS, RowOrder::ByMerit);
+    let gains = (!comparison.gains.is_empty()).then(|| comparison.gain_table());
     if is_overall {
         files.table(&format!("heat-map-{metric}"), &heat_map);
         files.figure(&format!("heat-map-{metric}"), &plot::heat_map(&heat_map));
         files.table(&format!("ranking-{metric}"), &ranking);
-        gains.iter().for_each(|gains| files.table(&format!("gains-{metric}"), gains));
+        if let Some(gains) = &gains {
+            files.table(&format!("gains-{metric}"), gains);
+        }
     }
-    if let Some(tournament) = &view.tournament {
-        files.table(&format!("pairs-{metric}"), &view.pair_table(tournament, usize::MAX));
+    if let Some(tests) = &comparison.rank_tests {
+        files.table(&format!("pairs-{metric}"), &comparison.pair_table(tests, usize::MAX));
     }
     html! {
         section { h3 { "Samplers × classifiers" } (heat_map.html()) }
-        section { h3 { "Ranking" } (ranking.html()) p.note { (view.methods_note()) } }
-        @if let Some(tournament) = &view.tournament {
+        section { h3 { "Ranking" } (ranking.html()) p.note { (comparison.methods_note()) } }
+        @if let Some(tests) = &comparison.rank_tests {
             section {
                 h3 { "Critical differences" }
                 p.caption {
                     "Further left is better. A bar joins pipelines that cannot be told apart."
-                    @if !view.can_test() { " With so few data sets, none can." }
+                    @if !comparison.can_test() { " With so few data sets, none can." }
                 }
-                (saved(&format!("critical-difference-{metric}"), &plot::critical_difference(view, tournament), files))
-                details { summary { "The test of each pair" } (view.pair_table(tournament, MAX_ROWS).html()) }
+                @let diagram = plot::critical_difference(comparison, tests);
+                (saved(&format!("critical-difference-{metric}"), &diagram, files))
+                details { summary { "The test of each pair" } (comparison.pair_table(tests, MAX_ROWS).html()) }
             }
         }
         @if let Some(gains) = &gains {
             section {
-                h3 { "Gain over " (view.baseline_name()) }
+                h3 { "Gain over " (comparison.baseline_name()) }
                 @if is_overall {
                     p.caption {
                         "The largest mean gains, with 95% intervals. "
                         "Blue is significantly better after Holm's correction, and orange significantly worse."
                     }
-                    (saved(&format!("gains-{metric}"), &plot::gains(view), files))
+                    (saved(&format!("gains-{metric}"), &plot::gains(comparison), files))
                     details { summary { "Wins, ties, losses and p-values" } (gains.html()) }
                 } @else { (gains.html()) }
             }
         }
-        @if view.scope.dataset.is_none() { (by_classifier(view, files)) }
+        @if comparison.aggregate.dataset.is_none() { (by_classifier(comparison, files)) }
         @if is_overall {
             section {
                 h3 { "Time against score" }
@@ -86,30 +99,35 @@ pub(super) fn scores(view: &View, is_overall: bool, files: &mut Files) -> Markup
                     "The line joins the pipelines that nothing faster beats. Time covers sampling, filtering, tuning, "
                     "fitting and predicting; shared work counts in full for each pipeline."
                 }
-                (saved(&format!("time-{metric}"), &plot::time_against_score(view), files))
+                (saved(&format!("time-{metric}"), &plot::time_against_score(comparison), files))
             }
         }
     }
 }
 
-fn saved(stem: &str, drawn: &Figure, files: &mut Files) -> Markup {
+fn saved(stem: &str, drawn: &Figure, files: &mut ReportFiles) -> Markup {
     files.figure(stem, drawn);
     figure(drawn)
 }
 
 /// For each classifier, its samplers on each data set.
-fn by_classifier(view: &View, files: &mut Files) -> Markup {
-    let (classifiers, metric) = (&view.board.run.manifest.classifiers, view.metric.name());
-    let (shown, all) = view.leading(MAX_CLASSIFIERS, |parts| parts[2]);
+fn by_classifier(comparison: &Comparison, files: &mut ReportFiles) -> Markup {
+    let classifiers = &comparison.benchmark.run.manifest.classifiers;
+    let Selection { shown, total } = comparison.leading(MAX_CLASSIFIERS, |methods| methods.classifier);
+    let metric = metric_stem(comparison);
     let stems = stems(classifiers.iter().map(|classifier| classifier.label.as_str()));
     let mut describe = |classifier: usize| {
-        let (stem, table) = (format!("classifier-{}-{metric}", stems[classifier]), view.by_dataset(classifier));
+        let stem = format!("classifier-{}-{metric}", stems[classifier]);
+        let table = comparison.dataset_table(classifier);
         files.table(&stem, &table);
-        let tournament = (all > 1 && view.can_test()).then(|| view.tournament(&view.with_classifier(classifier)));
+        let mut tests = None;
+        if total > 1 && comparison.can_test() {
+            tests = comparison.rank_tests_among(&comparison.with_classifier(classifier));
+        }
         html! {
             (table.html())
-            @if let Some(tournament) = tournament.flatten() {
-                (saved(&stem, &plot::critical_difference(view, &tournament), files))
+            @if let Some(tests) = tests {
+                (saved(&stem, &plot::critical_difference(comparison, &tests), files))
             }
         }
     };
@@ -122,16 +140,27 @@ fn by_classifier(view: &View, files: &mut Files) -> Markup {
                     (describe(classifier))
                 }
             }
-            @if shown.len() < all { p.note { "The best " (shown.len()) " of " (all) " classifiers are shown." } }
+            @if shown.len() < total {
+                p.note { "The best " (shown.len()) " of " (total) " classifiers are shown." }
+            }
         }
     }
 }
 
-/// The figures of one data set, for the best pipelines by the view's metric.
-pub(super) fn close_up(view: &View, info: &DatasetInfo, stem: &str, files: &mut Files) -> Result<Markup> {
-    let ((class, curves), [clouds, losses]) = (plot::curves(view, info)?, plot::exhibits(view, info)?);
-    for (kind, figures) in [("rows", &clouds), ("losses", &losses)].into_iter().filter(|pair| !pair.1.is_empty()) {
-        files.figure(&format!("dataset-{stem}-{kind}"), &Figure::sheet(&format!("{}: {kind}", info.name), figures));
+/// The figures of one data set, for the best pipelines by the comparison's metric.
+pub(super) fn dataset_figures(
+    comparison: &Comparison,
+    info: &DatasetInfo,
+    stem: &str,
+    files: &mut ReportFiles,
+) -> Result<Markup> {
+    let Curves { class, figures: curves } = plot::curves(comparison, info)?;
+    let SamplerFigures { rows: clouds, losses } = plot::sampler_figures(comparison, info)?;
+    for (kind, figures) in [("rows", &clouds), ("losses", &losses)] {
+        if !figures.is_empty() {
+            let sheet = Figure::sheet(&format!("{}: {kind}", info.name), figures);
+            files.figure(&format!("dataset-{stem}-{kind}"), &sheet);
+        }
     }
     Ok(html! {
         @if !curves.is_empty() {
@@ -139,7 +168,7 @@ pub(super) fn close_up(view: &View, info: &DatasetInfo, stem: &str, files: &mut 
                 h3 { "Curves on " (info.name) }
                 p.caption {
                     "Class “" (class) "” against the rest, pooled over test folds of the first repeat, for the "
-                    "best pipelines by " (view.metric.name()) ", the best with " (view.baseline_name())
+                    "best pipelines by " (comparison.metric.name()) ", the best with " (comparison.baseline_name())
                     " and the best that gives probabilities."
                 }
                 div.gallery.large {
@@ -147,10 +176,10 @@ pub(super) fn close_up(view: &View, info: &DatasetInfo, stem: &str, files: &mut 
                 }
             }
         }
-        @if let Some(rates) = plot::rates(view, info) {
+        @if let Some(rates) = plot::rates(comparison, info) {
             section {
                 h3 { "Rates per class on " (info.name) }
-                p.caption { "For the best pipelines by " (view.metric.name()) "; the rarest class comes first." }
+                p.caption { "For the best pipelines by " (comparison.metric.name()) "; the rarest class comes first." }
                 (saved(&format!("dataset-{stem}-rates"), &rates, files))
             }
         }

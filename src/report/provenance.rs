@@ -5,25 +5,25 @@ use std::collections::BTreeMap;
 use maud::{Markup, html};
 
 use super::{
-    finding::counted,
-    table::{Entry, Table},
-    tables::{MAX_ROWS, omission},
+    report_table::{ReportTable, TableCell},
+    score_tables::MAX_ROWS,
 };
-use crate::{Run, sweep::Outcome};
+use crate::{Run, sweep::NoteGroup, text::counted};
+
+const MAX_NOTES: usize = 20;
 
 pub(super) fn sections(run: &Run) -> Markup {
     let manifest = &run.manifest;
-    let incidents = [
-        ("Failures", incidents(run, "Cells that failed.", |o| if o.failed { &o.note } else { "" })),
-        (
-            "Fallbacks and notes",
-            incidents(run, "Cells that have scores, and a note.", |o| if o.failed { "" } else { &o.note }),
-        ),
+    let notes = [
+        ("Failures", note_table("Cells that failed.", &run.failures())),
+        ("Fallbacks and notes", note_table("Cells that have scores, and a note.", &run.notes())),
     ];
     let mut left_out: BTreeMap<&str, usize> = BTreeMap::new();
-    manifest.datasets.iter().flat_map(|set| &set.left_out).for_each(|why| *left_out.entry(why).or_default() += 1);
+    for why in manifest.datasets.iter().flat_map(|set| &set.left_out) {
+        *left_out.entry(why).or_default() += 1;
+    }
     html! {
-        @for (title, table) in incidents.iter().filter(|(_, table)| !table.rows.is_empty()) {
+        @for (title, table) in notes.iter().filter(|(_, table)| !table.rows.is_empty()) {
             section.prose { h3 { (title) } (table.html()) }
         }
         @if !left_out.is_empty() {
@@ -65,28 +65,20 @@ fn remainder(all: usize) -> Markup {
     html! { @if all > MAX_ROWS { p.note { "manifest.json has the other " (all - MAX_ROWS) "." } } }
 }
 
-/// A row for each distinct `reason` that is not empty, the commonest first.
-fn incidents(run: &Run, caption: &str, reason: fn(&Outcome) -> &str) -> Table {
-    const MAX_REASONS: usize = 20;
-    let mut groups = BTreeMap::new();
-    for (cell, reason) in run.cells().filter_map(|cell| Some((cell, reason(cell.outcome()?)))) {
-        if !reason.is_empty() {
-            groups.entry(reason).or_insert((0_u32, cell)).0 += 1;
-        }
+fn note_table(caption: &str, groups: &[NoteGroup]) -> ReportTable {
+    let mut table = ReportTable::new(caption.to_owned(), &["reason", "first seen", "cells"]);
+    table.name_columns = 2;
+    for &NoteGroup { note, count, first } in groups.iter().take(MAX_NOTES) {
+        let pipeline = match first.filter() {
+            "none" => [first.sampler(), first.classifier()].join(" + "),
+            filter => [first.sampler(), filter, first.classifier()].join(" + "),
+        };
+        table.rows.push(vec![
+            TableCell::text(note),
+            TableCell::text(format!("{pipeline} on {}", first.dataset())),
+            TableCell::sorted_by(count as f64, count.to_string()),
+        ]);
     }
-    let mut groups: Vec<_> = groups.into_iter().collect();
-    groups.sort_by_key(|(_, (count, _))| std::cmp::Reverse(*count));
-    let rows = groups.iter().take(MAX_REASONS).map(|(reason, (count, cell))| {
-        let filter = Some(cell.filter()).filter(|&filter| filter != "none");
-        let methods: Vec<&str> = [cell.sampler()].into_iter().chain(filter).chain([cell.classifier()]).collect();
-        let first = format!("{} on {}", methods.join(" + "), cell.dataset());
-        vec![Entry::text(*reason), Entry::text(first), Entry::number(Some(f64::from(*count)), |n| n.to_string())]
-    });
-    Table {
-        caption: caption.to_owned(),
-        header: ["reason", "first seen", "cells"].map(String::from).into(),
-        names: 2,
-        rows: rows.collect(),
-        omitted: omission(MAX_REASONS, groups.len(), "reasons").into_iter().collect(),
-    }
+    table.note_omission(MAX_NOTES, groups.len(), "reasons");
+    table
 }

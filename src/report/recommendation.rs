@@ -1,17 +1,20 @@
 //! The pipeline to use on a run's one data set, and how well choosing it can be expected to do.
 
 use serde::{Serialize, Serializer};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{
-    board::{Board, Standing, loss},
-    finding::visible_interval,
+    benchmark::{BenchmarkResult, PipelineResult},
+    comparison::{Comparison, Observations},
+    marks::legend_for,
     splits::Splits,
-    statistics::wilson_interval,
-    table::legend_for,
-    view::{Design, View},
+    statistics::{Interval, wilson_interval},
 };
-use crate::{Leak, Metric, Result, Run, metrics::mean, spec::from_yaml};
+use crate::{
+    Leak, Metric, Result, Run, Scale,
+    metrics::mean,
+    sweep::{DatasetInfo, Manifest},
+};
 
 /// The pipeline to use on a run's one data set. It serialises as `recommendation.json`.
 #[derive(Debug, Clone, Serialize)]
@@ -70,144 +73,159 @@ impl Recommendation {
     /// There is one if the run has one data set, and every pipeline was scored on inner folds by the first metric,
     /// as [`compare`](crate::compare()) and `tune: {pipelines: true}` do.
     pub fn of(run: &Run) -> Result<Option<Self>> {
-        let board = Board::new(run);
-        Self::from_view(&View::new(&board, board.overall(), 0)?)
+        let benchmark = BenchmarkResult::new(run);
+        Ok(Self::from_comparison(&Comparison::overall(&benchmark)))
     }
 
-    pub(super) fn from_view(view: &View) -> Result<Option<Self>> {
-        let (board, best, metric) = (view.board, view.order[0], view.metric);
-        let is_searched = |standing: &Standing| {
-            standing.done().next().is_none() || standing.done().any(|outcome| outcome.inner_score.is_some())
+    pub(super) fn from_comparison(comparison: &Comparison) -> Option<Self> {
+        let Comparison { benchmark, aggregate, metric, .. } = *comparison;
+        let (Observations::Splits(splits), Some(info)) = (&comparison.observations, aggregate.dataset) else {
+            return None;
         };
-        let (Design::Splits(splits), Some(info)) = (&view.design, view.scope.dataset) else { return Ok(None) };
-        if view.score(best).complete().is_none()
-            || board.run.manifest.tuning_metric != Some(metric)
-            || board.datasets.len() > 1
-            || !view.scope.standings.iter().all(is_searched)
-        {
-            return Ok(None);
+        if !has_inner_scores(comparison) {
+            return None;
         }
-        let winners: Vec<_> =
-            (0..view.scope.standings[best].outcomes.len()).map(|split| inner_winner(view, split)).collect();
-        let nested = splits.observations(winners.iter().map(|winner| winner.map(|winner| winner.score)));
-        let Some(estimate) = mean(nested.iter().copied()) else { return Ok(None) };
-        let interval = interval(&nested, splits, metric);
+        let split_count = comparison.result(comparison.best()).outcomes.len();
+        let winners: Vec<_> = (0..split_count).map(|split| inner_winner(comparison, split)).collect();
+        let nested_scores = splits.observations(winners.iter().map(|winner| winner.map(|winner| winner.score)));
+        let estimate = mean(nested_scores.iter().copied())?;
+        let interval = interval(&nested_scores, splits, info, metric);
 
         // The only test rows must not also make the choice.
-        let (best, how) = match winners.iter().flatten().next() {
+        let (chosen, how) = match winners.iter().flatten().next() {
             Some(winner) if splits.count() == 1 => (winner.pipeline, ", the best within the training rows"),
-            _ => (best, ""),
+            _ => (comparison.best(), ""),
         };
-        let mut thresholds: Vec<f64> = view.scope.standings[best].done().filter_map(|cell| cell.threshold).collect();
-        thresholds.sort_by(f64::total_cmp);
-        let threshold = thresholds.get(thresholds.len() / 2);
-        let [precision, recall] = [Metric::Precision, Metric::Recall].map(|rate| board.mean_of(view.scope, best, rate));
-        let marks = legend_for(&view.scope.standings[best].marks.symbols());
-
-        let mut sentences = vec![format!("Recommended: {}{how}.", view.name(best))];
-        if let Some(cut) = threshold {
-            sentences.push(format!("Call a row positive above a score of {cut:.3}, the folds' median threshold."));
-        }
-        if let (Some(precision), Some(recall)) = (precision, recall) {
-            sentences.push(format!("On the test rows it had precision {precision:.3} and recall {recall:.3}."));
-        }
-        let range = interval.map(visible_interval).map(|(low, high)| format!(" (95% interval {low:.3} to {high:.3})"));
-        sentences.push(format!(
-            "{} {} near {estimate:.3} on new rows{}. This nested estimate repeats the choice within each fold's \
-             training rows, so it gains nothing from hindsight.",
-            if info.summary.leaks.is_empty() { "Expect" } else { "If the suspected leak is harmless, expect" },
-            metric.name(),
-            range.unwrap_or_default()
-        ));
-
-        let [sampler, filter, classifier] = board.methods(best).map(|method| &method.entry);
-        let command = resample_command(&from_yaml(&board.run.manifest.spec)?, sampler, filter);
-        Ok(Some(Self {
+        let (sampler, filter) = (&benchmark.sampler(chosen).entry, &benchmark.filter(chosen).entry);
+        let mut recommendation = Self {
             suspected_leaks: info.summary.leaks.clone(),
             metric,
             estimate,
-            interval,
+            interval: interval.map(|Interval { low, high }| (low, high)),
             sampler: sampler.clone(),
             filter: filter.clone(),
-            classifier: classifier.clone(),
-            marks: marks.iter().map(ToString::to_string).collect(),
-            threshold: threshold.copied(),
-            precision,
-            recall,
-            indistinguishable: view.peers().into_iter().map(|peer| view.name(peer)).collect(),
-            resample: command,
-            sentences,
-        }))
+            classifier: benchmark.classifier(chosen).entry.clone(),
+            marks: legend_for(&comparison.result(chosen).marks.symbols()),
+            threshold: median_threshold(comparison.result(chosen)),
+            precision: benchmark.mean_of(aggregate, chosen, Metric::Precision),
+            recall: benchmark.mean_of(aggregate, chosen, Metric::Recall),
+            indistinguishable: comparison.indistinguishable().into_iter().map(|each| comparison.name(each)).collect(),
+            resample: resample_command(&benchmark.run.manifest, info, sampler, filter),
+            sentences: vec![format!("Recommended: {}{how}.", comparison.name(chosen))],
+        };
+        recommendation.add_what_to_expect(interval);
+        Some(recommendation)
+    }
+
+    fn add_what_to_expect(&mut self, interval: Option<Interval>) {
+        let Self { metric, estimate, sentences, .. } = self;
+        if let Some(cut) = self.threshold {
+            sentences.push(format!("Call a row positive above a score of {cut:.3}, the folds' median threshold."));
+        }
+        if let (Some(precision), Some(recall)) = (self.precision, self.recall) {
+            sentences.push(format!("On the test rows it had precision {precision:.3} and recall {recall:.3}."));
+        }
+        let expect =
+            if self.suspected_leaks.is_empty() { "Expect" } else { "If the suspected leak is harmless, expect" };
+        let range = match interval.map(Interval::visible) {
+            Some(Interval { low, high }) => format!(" (95% interval {low:.3} to {high:.3})"),
+            None => String::new(),
+        };
+        sentences.push(format!(
+            "{expect} {metric} near {estimate:.3} on new rows{range}. This nested estimate repeats the choice within \
+             each fold's training rows, so it gains nothing from hindsight."
+        ));
     }
 }
 
-fn inner_winner(view: &View, split: usize) -> Option<InnerWinner> {
-    let entrants = view.scope.standings.iter().enumerate().filter_map(|(pipeline, standing)| {
-        let outcome = (*standing.outcomes.get(split)?)?;
-        Some((loss(view.metric, outcome.inner_score?), pipeline, outcome))
-    });
-    let (_, pipeline, outcome) = entrants.min_by(|a, b| a.0.total_cmp(&b.0))?;
-    Some(InnerWinner { pipeline, score: outcome.metrics.get(view.metric)? })
+/// Whether the run has one data set, a winner without gaps, and inner scores by the metric for every pipeline.
+fn has_inner_scores(comparison: &Comparison) -> bool {
+    let is_searched = |result: &PipelineResult| {
+        result.done().next().is_none() || result.done().any(|outcome| outcome.inner_score.is_some())
+    };
+    comparison.benchmark.datasets.len() == 1
+        && comparison.benchmark.run.manifest.tuning_metric == Some(comparison.metric)
+        && comparison.score(comparison.best()).complete().is_some()
+        && comparison.aggregate.pipelines.iter().all(is_searched)
+}
+
+fn inner_winner(comparison: &Comparison, split: usize) -> Option<InnerWinner> {
+    let outcome_of = |pipeline: usize| *comparison.result(pipeline).outcomes.get(split)?;
+    let inner_loss = |pipeline: usize| Some((pipeline, comparison.metric.as_loss(outcome_of(pipeline)?.inner_score?)));
+    let losses = (0..comparison.order.len()).filter_map(inner_loss);
+    let (pipeline, _) = losses.min_by(|(_, a), (_, b)| a.total_cmp(b))?;
+    Some(InnerWinner { pipeline, score: outcome_of(pipeline)?.metrics.get(comparison.metric)? })
+}
+
+fn median_threshold(result: &PipelineResult) -> Option<f64> {
+    let mut thresholds: Vec<f64> = result.done().filter_map(|outcome| outcome.threshold).collect();
+    thresholds.sort_by(f64::total_cmp);
+    thresholds.get(thresholds.len() / 2).copied()
 }
 
 /// The 95% interval of the mean of `scores`, one for each distinct split, within the metric's range.
-fn interval(scores: &[f64], splits: &Splits, metric: Metric) -> Option<(f64, f64)> {
+fn interval(scores: &[f64], splits: &Splits, info: &DatasetInfo, metric: Metric) -> Option<Interval> {
     let estimate = splits.mean(scores)?;
-    let (mut low, mut high) = estimate.interval();
+    let Interval { mut low, mut high } = estimate.interval();
     // All splits share the same few rare rows, so they can agree closely and be wrong together. No score that rests
     // on those rows is taken as surer than a share of them would be.
-    if metric.higher_is_better() && metric != Metric::Accuracy {
-        let share = wilson_interval(estimate.mean.clamp(0.0, 1.0), splits.fewest_rows);
-        low = low.min(share.0);
-        high = high.max(share.1);
+    if metric.rests_on_rare_rows() {
+        let share = wilson_interval(estimate.mean.clamp(0.0, 1.0), info.fewest_rows());
+        low = low.min(share.low);
+        high = high.max(share.high);
     }
-    let (least, most) = match metric {
-        Metric::Mcc | Metric::Kappa => (-1.0, 1.0),
-        Metric::LogLoss => (0.0, f64::INFINITY),
-        _ => (0.0, 1.0),
-    };
-    Some((low.max(least), high.min(most)))
+    let range = metric.range();
+    Some(Interval { low: low.max(*range.start()), high: high.min(*range.end()) })
 }
 
-/// Whether a spec entry stands for one setting of its methods: it has no grid, and `overrides` change none of them.
-fn is_definite(entry: &Value, overrides: &Value) -> bool {
+/// Whether a spec entry stands for one setting of its methods: it has no grid, and none of them is `overridden`.
+fn is_definite(entry: &Value, overridden: &[String]) -> bool {
     match entry {
         Value::Array(_) => false,
-        Value::String(name) => overrides.get(name).is_none(),
+        Value::String(name) => !overridden.contains(name),
         Value::Object(map) => {
-            map.iter().all(|(key, value)| overrides.get(key).is_none() && is_definite(value, overrides))
+            map.iter().all(|(key, value)| !overridden.contains(key) && is_definite(value, overridden))
         }
         _ => true,
     }
 }
 
-fn resample_command(spec: &Value, sampler: &Value, filter: &Value) -> Option<String> {
-    // JSON is also YAML.
-    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    let dataset = spec["datasets"][0].as_object().filter(|_| sampler != "none" || filter != "none")?;
-    if ![sampler, filter].iter().all(|entry| is_definite(entry, &spec["datasets"][0]["overrides"])) {
+fn resample_command(manifest: &Manifest, info: &DatasetInfo, sampler: &Value, filter: &Value) -> Option<String> {
+    let file = info.file.as_ref()?;
+    let resamples = sampler != "none" || filter != "none";
+    if !resamples || ![sampler, filter].iter().all(|entry| is_definite(entry, &info.overridden_methods)) {
         return None;
     }
-    let file = ["path", "shipped", "name"].iter().find_map(|&key| dataset.get(key));
-    let mut words = vec!["evenkeel".into(), "resample".into(), text(file.filter(|_| !dataset.contains_key("openml"))?)];
-    let settings = [
-        ("sampler", sampler, Value::Null),
-        ("filter", filter, json!("none")),
-        ("seed", &spec["seed"], json!(0)),
-        ("scale", &spec["scale"], json!("standard")),
-    ];
-    let changed = settings.iter().filter(|(_, value, default)| *value != default).map(|&(key, value, _)| (key, value));
-    let data_flags = dataset.iter().map(|(key, value)| (key.as_str(), value));
-    for (key, value) in
-        changed.chain(data_flags.filter(|(key, _)| !["path", "shipped", "name", "test", "overrides"].contains(key)))
-    {
-        let key = key.replace('_', "-");
-        for value in value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice) {
-            match text(value) {
-                value if value.starts_with('-') => words.push(format!("--{key}={value}")),
-                value => words.extend([format!("--{key}"), value]),
-            }
+    let mut words = vec!["evenkeel".to_owned(), "resample".to_owned(), file.path.clone()];
+    add_flag(&mut words, "sampler", sampler);
+    if filter != "none" {
+        add_flag(&mut words, "filter", filter);
+    }
+    if manifest.seed != 0 {
+        add_flag(&mut words, "seed", &manifest.seed.into());
+    }
+    if manifest.scale != Scale::Standard {
+        add_flag(&mut words, "scale", &manifest.scale.name().into());
+    }
+    for (key, value) in &file.keys {
+        // A name changes no row, and test rows are never resampled.
+        if key != "name" && key != "test" {
+            add_flag(&mut words, key, value);
         }
     }
     shlex::try_join(words.iter().map(String::as_str).chain(["-o", "resampled.csv"])).ok()
+}
+
+/// A list repeats the flag.
+fn add_flag(words: &mut Vec<String>, key: &str, value: &Value) {
+    let flag = format!("--{}", key.replace('_', "-"));
+    for item in value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice) {
+        // JSON is also YAML.
+        let text = item.as_str().map_or_else(|| item.to_string(), str::to_owned);
+        if text.starts_with('-') {
+            words.push(format!("{flag}={text}"));
+        } else {
+            words.extend([flag.clone(), text]);
+        }
+    }
 }

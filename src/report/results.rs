@@ -49,15 +49,15 @@ pub(super) fn key_columns() -> Vec<ResultColumn> {
     ]
 }
 
-pub(super) fn columns(_run: &Run) -> Vec<ResultColumn> {
+pub(super) fn columns(run: &Run) -> Vec<ResultColumn> {
     let mut columns = key_columns();
     columns.extend([
         text("status", |_, outcome| if outcome.failed { "failed" } else { "ok" }),
         text("fallback", |_, outcome| &outcome.fallback),
         text("note", |_, outcome| &outcome.note),
     ]);
-    for &metric in Metric::ALL {
-        columns.push(real(metric.name(), move |cell, _| cell.metric(metric)));
+    for &metric in Metric::ALL.iter().chain(&run.manifest.metrics_with_parameters()) {
+        columns.push(real(&metric.name(), move |cell, _| cell.metric(metric)));
     }
     columns.extend([
         whole("rows_asked", |_, outcome| outcome.rows_asked),

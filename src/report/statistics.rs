@@ -8,7 +8,7 @@ use crate::metrics::mean;
 pub(super) const ALPHA: f64 = 0.05;
 
 /// Drops the rounding error of a mean or a difference, so that equal scores tie.
-pub(super) fn settled(value: f64) -> f64 {
+pub(super) fn round_off(value: f64) -> f64 {
     (value * 1e12).round() / 1e12 + 0.0
 }
 
@@ -18,18 +18,55 @@ pub(super) fn deviation(values: &[f64]) -> Option<f64> {
     Some((values.iter().map(|value| (value - centre).powi(2)).sum::<f64>() / (values.len() - 1) as f64).sqrt())
 }
 
-/// Ranks from 1 for the smallest value, with ties averaged, and the sum of t³ − t over the groups of t tied values.
-pub(super) fn ranks(values: &[f64]) -> (Vec<f64>, f64) {
+pub(super) fn p_text(p: f64) -> String {
+    match p {
+        // Smaller ones underflow.
+        ..1e-300 => "<1e-300".to_owned(),
+        ..0.001 => format!("{p:.1e}"),
+        _ => format!("{p:.3}"),
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Interval {
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Interval {
+    fn around(centre: f64, reach: f64) -> Self {
+        Self { low: centre - reach, high: centre + reach }
+    }
+
+    /// To print with three decimals. One that could print as a point is rounded outwards.
+    pub(super) fn visible(self) -> Self {
+        if self.high - self.low > 1e-3 {
+            return self;
+        }
+        Self { low: (self.low * 1e3).floor() / 1e3 + 0.0, high: (self.high * 1e3).ceil() / 1e3 + 0.0 }
+    }
+}
+
+pub(super) struct Ranks {
+    /// From 1 for the smallest value, with ties averaged.
+    pub ranks: Vec<f64>,
+    /// The sum of t³ − t over the groups of t tied values.
+    ties: f64,
+}
+
+pub(super) fn ranks(values: &[f64]) -> Ranks {
     let mut order: Vec<usize> = (0..values.len()).collect();
     order.sort_unstable_by(|&a, &b| values[a].total_cmp(&values[b]));
     let (mut ranks, mut ties, mut before) = (vec![0.0; values.len()], 0.0, 0.0);
     for group in order.chunk_by(|&a, &b| values[a] == values[b]) {
         let size = group.len() as f64;
-        group.iter().for_each(|&index| ranks[index] = before + (size + 1.0) / 2.0);
+        for &index in group {
+            ranks[index] = before + (size + 1.0) / 2.0;
+        }
         ties += size.powi(3) - size;
         before += size;
     }
-    (ranks, ties)
+    Ranks { ranks, ties }
 }
 
 /// Friedman's test with the correction for ties, and Iman and Davenport's F form of it.
@@ -47,15 +84,18 @@ pub(super) struct Friedman {
 pub(super) fn friedman(blocks: &[Vec<f64>]) -> Friedman {
     let (n, k) = (blocks.len() as f64, blocks[0].len() as f64);
     let (mut sums, mut ties) = (vec![0.0; blocks[0].len()], 0.0);
-    for (ranks, tied) in blocks.iter().map(|block| ranks(block)) {
-        sums.iter_mut().zip(ranks).for_each(|(sum, rank)| *sum += rank);
-        ties += tied;
+    for block in blocks {
+        let ranked = ranks(block);
+        for (sum, rank) in sums.iter_mut().zip(ranked.ranks) {
+            *sum += rank;
+        }
+        ties += ranked.ties;
     }
     let between: f64 = sums.iter().map(|sum| (sum - n * (k + 1.0) / 2.0).powi(2)).sum();
     let total = (n * (k.powi(3) - k) - ties) / 12.0;
     let chi_squared = if between > 0.0 { (k - 1.0) * between / total } else { 0.0 };
     let chi_squared_p = ChiSquared::new(k - 1.0).expect("two methods or more").sf(chi_squared);
-    let f = (n - 1.0) * chi_squared / settled(n * (k - 1.0) - chi_squared).max(0.0);
+    let f = (n - 1.0) * chi_squared / round_off(n * (k - 1.0) - chi_squared).max(0.0);
     let of_f = FisherSnedecor::new(k - 1.0, (k - 1.0) * (n - 1.0)).expect("two data sets or more");
     let p = if f.is_finite() { of_f.sf(f) } else { chi_squared_p };
     Friedman { mean_ranks: sums.iter().map(|sum| sum / n).collect(), chi_squared, chi_squared_p, f, p }
@@ -72,18 +112,21 @@ pub(super) struct Test {
 /// there are ties or zeros, and otherwise normal without a continuity correction.
 pub(super) fn wilcoxon(differences: &[f64]) -> Test {
     let nonzero: Vec<f64> = differences.iter().copied().filter(|&difference| difference != 0.0).collect();
-    let (ranks, ties) = ranks(&nonzero.iter().map(|difference| difference.abs()).collect::<Vec<_>>());
+    let Ranks { ranks, ties } = ranks(&nonzero.iter().map(|difference| difference.abs()).collect::<Vec<_>>());
     let n = nonzero.len() as f64;
     let total = n * (n + 1.0) / 2.0;
     let positive: f64 = ranks.iter().zip(&nonzero).filter(|(_, sign)| **sign > 0.0).map(|(rank, _)| rank).sum();
     let statistic = positive.min(total - positive) + 0.0;
     let is_plain = ties == 0.0 && nonzero.len() == differences.len();
-    let tail = if nonzero.is_empty() || differences.len() <= if is_plain { 50 } else { 13 } {
+    let most_for_exact = if is_plain { 50 } else { 13 };
+    let tail = if nonzero.is_empty() || differences.len() <= most_for_exact {
         // How many sign patterns give each sum, in half ranks.
         let mut ways = vec![0.0; (2.0 * statistic) as usize + 1];
         ways[0] = 1.0;
         for step in ranks.iter().map(|rank| (2.0 * rank) as usize) {
-            (step..ways.len()).rev().for_each(|sum| ways[sum] += ways[sum - step]);
+            for sum in (step..ways.len()).rev() {
+                ways[sum] += ways[sum - step];
+            }
         }
         ways.iter().sum::<f64>() / n.exp2()
     } else {
@@ -116,7 +159,7 @@ pub(super) struct CorrectedMean {
 impl CorrectedMean {
     /// `overlap` is test rows over training rows; 0 gives Student's plain form. It takes values that differ.
     pub(super) fn of(values: &[f64], overlap: f64) -> Option<Self> {
-        let spread = deviation(values).filter(|&spread| settled(spread) > 0.0)?;
+        let spread = deviation(values).filter(|&spread| round_off(spread) > 0.0)?;
         Some(Self::new(mean(values.iter().copied())?, spread, values.len(), overlap))
     }
 
@@ -132,9 +175,9 @@ impl CorrectedMean {
         Test { statistic, p: 2.0 * self.distribution().sf(statistic.abs()) }
     }
 
-    pub(super) fn interval(self) -> (f64, f64) {
+    pub(super) fn interval(self) -> Interval {
         let reach = self.error * self.distribution().inverse_cdf(1.0 - ALPHA / 2.0);
-        (self.mean - reach, self.mean + reach)
+        Interval::around(self.mean, reach)
     }
 
     fn distribution(self) -> StudentsT {
@@ -143,11 +186,11 @@ impl CorrectedMean {
 }
 
 /// Wilson's interval for a `share` of `count` trials. It has some width even at 0 and at 1.
-pub(super) fn wilson_interval(share: f64, count: usize) -> (f64, f64) {
+pub(super) fn wilson_interval(share: f64, count: usize) -> Interval {
     let weight = Normal::standard().inverse_cdf(1.0 - ALPHA / 2.0).powi(2) / count as f64;
     let centre = (share + weight / 2.0) / (1.0 + weight);
     let reach = (weight * share * (1.0 - share) + weight * weight / 4.0).sqrt() / (1.0 + weight);
-    (centre - reach, centre + reach)
+    Interval::around(centre, reach)
 }
 
 /// The fewest data sets on which any of `tests` Wilcoxon tests can pass Holm's correction. The least p is 2 / 2ⁿ.
@@ -199,13 +242,13 @@ mod tests {
     fn the_corrected_t_test_and_interval_match_scipy() {
         for ((values, overlap), case) in cases::<(Vec<f64>, f64)>("corrected") {
             let mean = CorrectedMean::of(&values, overlap).unwrap();
-            assert_matches(&[mean.test().statistic, mean.test().p, mean.interval().0, mean.interval().1], &case);
+            assert_matches(&[mean.test().statistic, mean.test().p, mean.interval().low, mean.interval().high], &case);
         }
     }
 
     #[test]
     fn wilson_s_interval_for_ten_of_ten_starts_at_ten_over_ten_plus_z_squared() {
-        let (low, high) = wilson_interval(1.0, 10);
+        let Interval { low, high } = wilson_interval(1.0, 10);
         assert!((low - 10.0 / 13.841_459).abs() < 1e-6 && (high - 1.0).abs() < 1e-12);
     }
 

@@ -86,12 +86,12 @@ impl Spec {
         self.overridden[dataset].as_ref().unwrap_or(&self.grids)
     }
 
-    /// What an inner search maximises.
+    /// What an inner search aims for.
     pub(crate) fn tuning_metric(&self) -> Metric {
         self.tune.as_ref().and_then(|tune| tune.metric).unwrap_or(self.metrics[0])
     }
 
-    /// What a tuned threshold maximises: the tuning metric, else the lead metric, or F1 if no threshold moves those.
+    /// What a tuned threshold aims for: the tuning metric, else the lead metric, or F1 if no threshold moves those.
     pub(crate) fn threshold_metric(&self) -> Metric {
         [self.tuning_metric(), self.metrics[0]].into_iter().find(|metric| metric.uses_classes()).unwrap_or(Metric::F1)
     }
@@ -216,7 +216,7 @@ impl Spec {
             "samplers": listed(&entries.samplers, &registry.samplers),
             "filters": listed(&entries.filters, &registry.filters),
             "classifiers": listed(&entries.classifiers, &registry.classifiers),
-            "metrics": self.metrics.iter().map(|metric| metric.name()).collect::<Vec<_>>(),
+            "metrics": self.metrics,
         });
         if let Some(tune) = &self.tune {
             resolved["tune"] = settings(tune.describe()).into();

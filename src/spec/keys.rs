@@ -1,12 +1,13 @@
 //! The top-level keys of a spec, and reading those that name no method or data set.
 
-use std::time::Duration;
+use std::{str::FromStr, time::Duration};
 
 use serde_json::Value;
 
 use super::{
     grid::Grids,
     node::{Fields, Node, Parsed},
+    set::interpret_argument,
 };
 use crate::{
     method::{Parameters, at_least, at_most},
@@ -27,7 +28,7 @@ pub(super) const KEYS: [(&str, &str); 14] = [
     ("samplers", "The samplers to compare."),
     ("filters", "The filters that follow each sampler. The default is none."),
     ("classifiers", "The classifiers to train."),
-    ("metrics", "The metrics to show, the first of which ranks the methods. All are stored."),
+    ("metrics", "The metrics to show, the first of which ranks the methods. Those without parameters are all stored."),
     ("tune", "Makes each method's grid an inner search, with one row of results per method."),
     ("baseline", "The sampler that others are tested against. The default is none, if listed, else the first."),
     ("time_limit", "Seconds that a cell may take before it fails. The default is no limit."),
@@ -38,7 +39,7 @@ pub(super) const KEYS: [(&str, &str); 14] = [
 crate::parameters! {
     /// The keys of `tune`.
     pub(crate) struct Tune {
-        /// What the search maximises; auto is the first of `metrics`.
+        /// What the search aims for; auto is the first of `metrics`.
         metric: Option<Metric> = None;
         /// Inner folds, also for tuned thresholds and calibration.
         folds: usize = 3 => at_least(2), at_most(1000);
@@ -99,12 +100,33 @@ pub(super) fn tune(root: &Node, fields: &Fields) -> Parsed<Option<Tune>> {
 pub(super) fn metrics(fields: &Fields) -> Parsed<Vec<Metric>> {
     let mut metrics = Vec::new();
     for node in fields.get("metrics").map_or(&[][..], Node::items) {
-        let metric = Metric::ALL[node.one_of("metric", Metric::ALL.iter().map(|metric| metric.name()))?];
+        let metric = metric(node)?;
         if !metrics.contains(&metric) {
             metrics.push(metric);
         }
     }
     Ok(if metrics.is_empty() { DEFAULT_METRICS.to_vec() } else { metrics })
+}
+
+fn metric(node: &Node) -> Parsed<Metric> {
+    if node.text().is_ok() {
+        // This knows the usual slips in YAML.
+        node.one_of("metric", Metric::names())?;
+    }
+    Metric::from_entry(&node.to_value()).map_err(|message| node.fault(message))
+}
+
+impl FromStr for Metric {
+    type Err = String;
+
+    /// Reads a spec entry, such as `f1` or `cost: {fp: 1, fn: 20}`.
+    fn from_str(entry: &str) -> Result<Self, String> {
+        if entry.contains(':') {
+            interpret_argument("metric", entry, metric).map_err(|error| error.to_string())
+        } else {
+            Self::from_entry(&entry.into())
+        }
+    }
 }
 
 pub(super) fn baseline(fields: &Fields, grids: &Grids) -> Parsed<String> {

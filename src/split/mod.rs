@@ -4,6 +4,6 @@ mod record;
 mod splitter;
 mod stratify;
 
-pub(crate) use record::SplitRecord;
+pub(crate) use record::{SplitKind, SplitRecord};
 pub(crate) use splitter::{Protocol, Split, Splitter};
 pub(crate) use stratify::Units;

@@ -1,8 +1,9 @@
 //! One cell of a run, as a reader sees it.
 
 use super::{
-    DatasetInfo, Diagnostics, Manifest, Outcome, PlannedPipeline, StoredPredictions,
-    outcome::Blob,
+    diagnostics::Diagnostics,
+    manifest::{DatasetInfo, Manifest, PlannedPipeline},
+    outcome::{Outcome, StoredPredictions},
     store::{Records, Stored},
 };
 use crate::{Error, Result, metrics::Metric};
@@ -42,7 +43,8 @@ impl<'a> Cell<'a> {
         &self.manifest.classifiers[self.pipeline.classifier].label
     }
 
-    /// The cell's score, unless it is pending, failed, or the metric is undefined for it.
+    /// The cell's score, unless it is pending, failed, or the metric is undefined for it. A metric with parameters
+    /// must be among the spec's.
     pub fn metric(&self, metric: Metric) -> Option<f64> {
         self.outcome()?.metrics.get(metric)
     }
@@ -58,18 +60,14 @@ impl<'a> Cell<'a> {
     }
 
     pub(crate) fn predictions(&self) -> Result<Option<StoredPredictions>> {
-        let bytes = self.blob(|outcome| outcome.predictions)?;
-        Ok(bytes.map(|bytes| StoredPredictions::decode(&bytes, self.info.classes.len())))
+        let Some(stored) = self.stored else { return Ok(None) };
+        self.records.predictions(stored, self.info.classes.len())
     }
 
     pub(crate) fn diagnostics(&self) -> Result<Option<Diagnostics>> {
-        let parse = |bytes: Vec<u8>| {
-            serde_json::from_slice(&bytes).map_err(|cause| Error::input(format!("a stored figure is damaged: {cause}")))
-        };
-        self.blob(|outcome| outcome.diagnostics)?.map(parse).transpose()
-    }
-
-    fn blob(&self, which: impl Fn(&Outcome) -> Option<Blob>) -> Result<Option<Vec<u8>>> {
-        self.stored.and_then(|stored| Some(self.records.blob(stored, which(&stored.outcome)?))).transpose()
+        let Some(stored) = self.stored else { return Ok(None) };
+        let Some(blob) = stored.outcome.diagnostics else { return Ok(None) };
+        let bytes = self.records.blob(stored, blob)?;
+        serde_json::from_slice(&bytes).map_err(|cause| Error::input(format!("a stored figure is damaged: {cause}")))
     }
 }

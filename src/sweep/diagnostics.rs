@@ -73,13 +73,14 @@ impl Projection {
         };
         let mut clouds = Vec::new();
         for class in 0..rows.class_count() {
-            let (real, made): (Vec<usize>, _) =
-                rows.members(class).iter().partition(|&&row| matches!(rows.origins()[row], Origin::Original(_)));
-            for (members, synthetic) in
-                [(real, false), (made, true)].into_iter().filter(|(members, _)| !members.is_empty())
-            {
-                let shown = members.choose_multiple(&mut Seed(0).rng(), MAX_POINTS.div_ceil(rows.class_count()));
-                clouds.push(PointCloud { class, synthetic, rows: members.len(), points: shown.map(place).collect() });
+            let is_real = |&row: &usize| matches!(rows.origins()[row], Origin::Original(_));
+            let (real, made): (Vec<usize>, Vec<usize>) = rows.members(class).iter().copied().partition(is_real);
+            for (members, synthetic) in [(real, false), (made, true)] {
+                if !members.is_empty() {
+                    let shown = members.choose_multiple(&mut Seed(0).rng(), MAX_POINTS.div_ceil(rows.class_count()));
+                    let points = shown.map(place).collect();
+                    clouds.push(PointCloud { class, synthetic, rows: members.len(), points });
+                }
             }
         }
         Diagnostics { clouds, losses: losses.clone() }

@@ -1,12 +1,22 @@
 //! A run folder, opened for reading.
 
 use std::{
-    collections::HashMap,
+    cmp::Reverse,
+    collections::{BTreeMap, HashMap},
+    fmt,
     path::{Path, PathBuf},
 };
 
-use super::{Cell, DatasetInfo, Manifest, PlannedPipeline, outcome::CellId, store::Records};
+use super::{
+    cell::Cell,
+    manifest::{self, DatasetInfo, Manifest, PlannedPipeline},
+    migration,
+    outcome::CellId,
+    store::Records,
+};
 use crate::{Error, Result};
+
+const REASONS_SHOWN: usize = 20;
 
 /// A sweep's results, finished or not.
 #[derive(Debug)]
@@ -29,23 +39,52 @@ pub struct Counts {
     pub pending: usize,
 }
 
+impl Counts {
+    pub(crate) fn total(self) -> usize {
+        self.done + self.failed + self.pending
+    }
+}
+
+impl fmt::Display for Counts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} done, {} failed, {} pending", self.done, self.failed, self.pending)
+    }
+}
+
+/// The cells that have one note, or failed for one reason.
+pub(crate) struct NoteGroup<'a> {
+    pub note: &'a str,
+    pub count: usize,
+    pub first: Cell<'a>,
+}
+
 impl Run {
     /// Opens the folder that a run wrote, gathering all its shards.
     pub fn open(folder: &Path) -> Result<Self> {
-        let manifest = Manifest::read(folder)?.ok_or_else(|| {
+        let stored = manifest::read(folder)?.ok_or_else(|| {
             Error::input(format!("{} holds no run; make one with `evenkeel run SPEC`", folder.display()))
         })?;
-        Self::gather(folder, manifest)
+        let (manifest, records) = migration::load(folder, stored)?;
+        Self { folder: folder.to_owned(), manifest, records, failed_just_now: 0 }.with_all_metrics()
     }
 
-    /// The cells of `manifest` that `folder` holds.
+    /// The cells of `manifest` that `folder` holds, with the metrics that its logs hold.
     pub(super) fn gather(folder: &Path, manifest: Manifest) -> Result<Self> {
-        let folds: HashMap<_, _> =
-            manifest.datasets.iter().flat_map(|set| set.pipelines.iter().map(|p| (p.key, set.folds))).collect();
-        let is_wanted =
-            |id: CellId| id.repeat < manifest.repeats && folds.get(&id.key).is_some_and(|&folds| id.fold < folds);
-        let records = Records::read(folder, &manifest.build, manifest.keeps_other_builds, is_wanted)?;
+        let records = Records::read(folder, &manifest)?;
         Ok(Self { folder: folder.to_owned(), manifest, records, failed_just_now: 0 })
+    }
+
+    /// Works out the metrics with parameters from the stored predictions, so that adding one recomputes no cell.
+    pub(super) fn with_all_metrics(mut self) -> Result<Self> {
+        let metrics = self.manifest.metrics_with_parameters();
+        if !metrics.is_empty() {
+            let mut classes = HashMap::new();
+            for info in &self.manifest.datasets {
+                classes.extend(info.pipelines.iter().map(|pipeline| (pipeline.key, info.classes.len())));
+            }
+            self.records.measure(&metrics, |cell| classes[&cell.key])?;
+        }
+        Ok(self)
     }
 
     /// Frees the cells.
@@ -60,9 +99,8 @@ impl Run {
 
     /// Every planned cell, by data set, sampler, filter, classifier, repeat and fold.
     pub fn cells(&self) -> impl Iterator<Item = Cell<'_>> {
-        let pipelines =
-            self.manifest.datasets.iter().flat_map(|info| info.pipelines.iter().map(move |pipeline| (info, pipeline)));
-        pipelines.flat_map(|(info, pipeline)| self.cells_of(info, pipeline))
+        let datasets = self.manifest.datasets.iter();
+        datasets.flat_map(move |info| info.pipelines.iter().flat_map(move |pipeline| self.cells_of(info, pipeline)))
     }
 
     /// One pipeline's cells on one data set, by repeat and fold.
@@ -80,11 +118,49 @@ impl Run {
 
     /// How many cells are done, failed and pending.
     pub fn counts(&self) -> Counts {
-        let planned: usize =
-            self.manifest.datasets.iter().map(|set| set.pipelines.len() * set.folds * self.manifest.repeats).sum();
-        let (found, failed) =
-            (self.records.cells.len(), self.records.cells.values().filter(|cell| cell.outcome.failed).count());
-        Counts { done: found - failed, failed, pending: planned - found }
+        let per_repeat: usize = self.manifest.datasets.iter().map(|set| set.pipelines.len() * set.folds).sum();
+        let found = self.records.cells.len();
+        let failed = self.records.cells.values().filter(|cell| cell.outcome.failed).count();
+        Counts { done: found - failed, failed, pending: per_repeat * self.manifest.repeats - found }
+    }
+
+    /// The failed cells by their reason, the commonest first.
+    pub(crate) fn failures(&self) -> Vec<NoteGroup<'_>> {
+        self.group_by_note(|cell| cell.failure())
+    }
+
+    /// The cells that have scores and a note, by that note, the commonest first.
+    pub(crate) fn notes(&self) -> Vec<NoteGroup<'_>> {
+        self.group_by_note(|cell| {
+            let outcome = cell.outcome()?;
+            (!outcome.failed && !outcome.note.is_empty()).then_some(&outcome.note)
+        })
+    }
+
+    fn group_by_note<'a>(&'a self, note_of: impl Fn(Cell<'a>) -> Option<&'a str>) -> Vec<NoteGroup<'a>> {
+        let mut groups = BTreeMap::new();
+        for cell in self.cells() {
+            if let Some(note) = note_of(cell) {
+                groups.entry(note).or_insert(NoteGroup { note, count: 0, first: cell }).count += 1;
+            }
+        }
+        let mut groups: Vec<_> = groups.into_values().collect();
+        groups.sort_by_key(|group| Reverse(group.count));
+        groups
+    }
+
+    /// A line for each of the commonest reasons for which cells failed.
+    pub(crate) fn failure_text(&self) -> String {
+        let failures = self.failures();
+        let mut lines = Vec::new();
+        for NoteGroup { note, count, first } in failures.iter().take(REASONS_SHOWN) {
+            let methods = [first.sampler(), first.filter(), first.classifier()].join(" × ");
+            lines.push(format!("  {count} failed, first {methods} on {}: {note}", first.dataset()));
+        }
+        if failures.len() > REASONS_SHOWN {
+            lines.push("  results.csv has the other reasons".to_owned());
+        }
+        lines.join("\n")
     }
 
     /// How many cells another build of the program made.

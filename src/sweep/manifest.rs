@@ -2,15 +2,16 @@
 
 use std::{fmt, fs, path::Path};
 
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::{Map, Value};
 
 use super::key::Key;
 use crate::{
     Error, Result,
-    data::Summary,
+    data::{DATA_KEYS, Dataset, Source, Summary},
     files::{TEMPORARY_PREFIX, write_atomically},
     metrics::Metric,
+    preprocess::Scale,
     split::SplitRecord,
 };
 
@@ -31,6 +32,7 @@ pub(crate) struct Manifest {
     pub devices: Vec<String>,
     pub name: String,
     pub seed: u64,
+    pub scale: Scale,
     /// In the order to show them; the first ranks.
     pub metrics: Vec<Metric>,
     /// The metric of `inner_score`, under `tune`.
@@ -63,12 +65,57 @@ pub(crate) struct DatasetInfo {
     /// By label. Of two, the second is positive.
     pub classes: Vec<String>,
     pub folds: usize,
-    /// `None` in folders from builds that did not record it.
-    #[serde(default)]
-    pub split: Option<SplitRecord>,
+    pub split: SplitRecord,
+    /// `None` if no command could name it, as with a table in memory.
+    pub file: Option<DataFile>,
+    /// The methods whose parameters the spec changes for this data set.
+    pub overridden_methods: Vec<String>,
     pub pipelines: Vec<PlannedPipeline>,
     /// The pairings that cannot run, with the reasons.
     pub left_out: Vec<String>,
+}
+
+impl DatasetInfo {
+    /// The number of rows in `class`.
+    pub(crate) fn class_size(&self, class: usize) -> usize {
+        self.summary.classes[class].1
+    }
+
+    /// The size of the smallest class.
+    pub(crate) fn fewest_rows(&self) -> usize {
+        self.summary.classes.iter().map(|&(_, rows)| rows).min().unwrap_or(1)
+    }
+}
+
+/// How to read a data set again.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct DataFile {
+    /// A full path, or the name of a data set that ships.
+    pub path: String,
+    /// The data set keys that were set, as a spec would give them.
+    pub keys: Map<String, Value>,
+}
+
+impl DataFile {
+    pub(super) fn of(dataset: &Dataset) -> Option<Self> {
+        match dataset.source {
+            Source::Path(_) | Source::Shipped(_) => Self::of_entry(&dataset.spec_entry()),
+            Source::OpenMl(_) | Source::Memory => None,
+        }
+    }
+
+    /// From an item of a resolved spec's `datasets`.
+    pub(super) fn of_entry(entry: &Value) -> Option<Self> {
+        let path = ["path", "shipped", "name"].into_iter().find_map(|key| entry[key].as_str())?;
+        let mut keys = entry.as_object()?.clone();
+        keys.retain(|name, _| DATA_KEYS.iter().any(|key| key.name == name));
+        Some(Self { path: path.to_owned(), keys })
+    }
+}
+
+/// The methods under `overrides` in an item of a resolved spec's `datasets`.
+pub(super) fn overridden_methods(entry: &Value) -> Vec<String> {
+    entry["overrides"].as_object().map(|overrides| overrides.keys().cloned().collect()).unwrap_or_default()
 }
 
 /// A sampler, a filter and a classifier, by their positions in the manifest's lists, on one data set.
@@ -80,50 +127,76 @@ pub(crate) struct PlannedPipeline {
     pub key: Key,
 }
 
-impl Manifest {
-    /// The manifest of the run in `folder`, or `None` if the folder is absent or empty. Any other folder is an error.
-    pub(super) fn read(folder: &Path) -> Result<Option<Self>> {
-        if !folder.exists() {
-            return Ok(None);
-        } else if folder.is_file() {
-            let file = folder.display();
-            return Err(Error::input(format!("{file} is a file; name a run's folder, such as runs/NAME")));
-        }
-        // Listed first: a run that starts meanwhile writes its manifest before anything else.
-        let mut entries = fs::read_dir(folder).map_err(|cause| Error::reading(folder, cause))?.flatten();
-        let is_empty = entries.all(|entry| entry.file_name().to_string_lossy().starts_with(TEMPORARY_PREFIX));
-        let not_a_run = |why: &dyn fmt::Display| {
-            Error::input(format!(
-                "{} is not a run folder ({why}); name a run's folder, or for a new run an empty one",
-                folder.display()
-            ))
-        };
-        let text = match fs::read_to_string(folder.join(FILE)) {
-            Err(_) if is_empty => return Ok(None),
-            Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => {
-                return Err(not_a_run(&"it holds other files"));
-            }
-            text => text.map_err(|cause| Error::reading(&folder.join(FILE), cause))?,
-        };
+/// What a run takes over from the manifest that it replaces, whichever build wrote that.
+#[derive(Deserialize)]
+pub(super) struct EarlierManifest {
+    pub build: String,
+    pub keeps_other_builds: bool,
+    pub devices: Vec<String>,
+    pub spec: String,
+}
 
-        #[derive(Deserialize)]
-        struct Stamp {
-            program: String,
-            format_version: u32,
-        }
-        match serde_json::from_str(&text) {
-            Ok(Stamp { program, format_version: FORMAT_VERSION }) if program == PROGRAM => {
-                serde_json::from_str(&text).map(Some).map_err(|cause| Error::reading(&folder.join(FILE), cause))
+impl Manifest {
+    /// The metrics with parameters that the run shows or is tuned by.
+    pub(crate) fn metrics_with_parameters(&self) -> Vec<Metric> {
+        let mut metrics = Vec::new();
+        for &metric in self.metrics.iter().chain(&self.tuning_metric) {
+            if metric.has_parameters() && !metrics.contains(&metric) {
+                metrics.push(metric);
             }
-            Ok(Stamp { program, format_version }) if program == PROGRAM => Err(Error::input(format!(
-                "{} has format version {format_version}, from a newer evenkeel; upgrade to read it",
-                folder.display()
-            ))),
-            _ => Err(not_a_run(&"its manifest.json is not evenkeel's")),
         }
+        metrics
     }
 
     pub(super) fn write(&self, folder: &Path) -> Result<()> {
         write_atomically(&folder.join(FILE), |out| Ok(serde_json::to_writer_pretty(out, self)?))
     }
+}
+
+/// The manifest of the run in `folder`, or `None` if the folder is absent or empty. Any other folder is an error.
+pub(super) fn read<T: DeserializeOwned>(folder: &Path) -> Result<Option<T>> {
+    #[derive(Deserialize)]
+    struct Stamp {
+        program: String,
+        format_version: u32,
+    }
+
+    let Some(text) = read_text(folder)? else { return Ok(None) };
+    let stamp = serde_json::from_str::<Stamp>(&text).ok().filter(|stamp| stamp.program == PROGRAM);
+    let version = stamp.ok_or_else(|| not_a_run(folder, "its manifest.json is not evenkeel's"))?.format_version;
+    if version != FORMAT_VERSION {
+        let folder = folder.display();
+        return Err(Error::input(format!(
+            "{folder} has format version {version}, from a newer evenkeel; upgrade to read it"
+        )));
+    }
+    serde_json::from_str(&text).map(Some).map_err(|cause| unreadable(folder, cause))
+}
+
+fn read_text(folder: &Path) -> Result<Option<String>> {
+    if !folder.exists() {
+        return Ok(None);
+    }
+    if folder.is_file() {
+        let file = folder.display();
+        return Err(Error::input(format!("{file} is a file; name a run's folder, such as runs/NAME")));
+    }
+    // Listed first: a run that starts meanwhile writes its manifest before anything else.
+    let mut entries = fs::read_dir(folder).map_err(|cause| Error::reading(folder, cause))?.flatten();
+    let is_empty = entries.all(|entry| entry.file_name().to_string_lossy().starts_with(TEMPORARY_PREFIX));
+    match fs::read_to_string(folder.join(FILE)) {
+        Ok(text) => Ok(Some(text)),
+        Err(_) if is_empty => Ok(None),
+        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => Err(not_a_run(folder, "it holds other files")),
+        Err(cause) => Err(unreadable(folder, cause)),
+    }
+}
+
+pub(super) fn unreadable(folder: &Path, cause: impl fmt::Display) -> Error {
+    Error::reading(&folder.join(FILE), cause)
+}
+
+fn not_a_run(folder: &Path, why: &str) -> Error {
+    let folder = folder.display();
+    Error::input(format!("{folder} is not a run folder ({why}); name a run's folder, or for a new run an empty one"))
 }

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use ndarray::Array2;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use ndarray::{Array2, Axis};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::value::StrDeserializer};
 
 use super::key::Key;
 use crate::{
@@ -56,7 +56,7 @@ pub(crate) struct Outcome {
     pub tune_seconds: f64,
     pub predictions: Option<Blob>,
     /// Only the first fold of the first repeat has one.
-    #[serde(rename = "exhibit")]
+    #[serde(rename = "exhibit")] // Its name in format 1.
     pub diagnostics: Option<Blob>,
     /// Where the sampler ran, such as `cpu` or `cuda:0`. Empty in cells from builds that did not say.
     pub device: String,
@@ -64,30 +64,56 @@ pub(crate) struct Outcome {
     pub sampled_rows: Option<SampledRows>,
 }
 
-/// A value per metric, stored as a map of those that are defined.
+impl Outcome {
+    pub(crate) fn total_seconds(&self) -> f64 {
+        self.sample_seconds + self.filter_seconds + self.fit_seconds + self.predict_seconds + self.tune_seconds
+    }
+}
+
+/// The value of each metric that is defined for a cell.
+///
+/// A log holds those without parameters, by name. The others are worked out from the predictions when a run is opened.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Scores([Option<f64>; Metric::ALL.len()]);
+pub(crate) struct Scores(Vec<(Metric, f64)>);
 
 impl Scores {
     pub(super) fn of(prediction: &Prediction, labels: &[usize]) -> Self {
-        Self(prediction.measure(labels, Metric::ALL).try_into().expect("a value per metric"))
+        let mut scores = Self::default();
+        scores.add(Metric::ALL, prediction, labels);
+        scores
+    }
+
+    pub(super) fn add(&mut self, metrics: &[Metric], prediction: &Prediction, labels: &[usize]) {
+        self.0.reserve_exact(metrics.len());
+        for (&metric, value) in metrics.iter().zip(prediction.measure(labels, metrics)) {
+            if let Some(value) = value {
+                self.0.push((metric, value));
+            }
+        }
     }
 
     pub(crate) fn get(&self, metric: Metric) -> Option<f64> {
-        self.0[metric as usize]
+        self.0.iter().find(|(scored, _)| *scored == metric).map(|&(_, value)| value)
     }
 }
 
 impl Serialize for Scores {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(Metric::ALL.iter().filter_map(|&metric| Some((metric.name(), self.get(metric)?))))
+        serializer.collect_map(self.0.iter().copied().filter(|(metric, _)| !metric.has_parameters()))
     }
 }
 
 impl<'de> Deserialize<'de> for Scores {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let values = HashMap::<&str, f64>::deserialize(deserializer)?;
-        Ok(Self(std::array::from_fn(|index| values.get(Metric::ALL[index].name()).copied())))
+        let by_name = HashMap::<&str, f64>::deserialize(deserializer)?;
+        let mut scores = Vec::with_capacity(by_name.len());
+        for (name, value) in by_name {
+            // Another build may have stored a metric that this one lacks.
+            if let Ok(metric) = Metric::deserialize(StrDeserializer::<D::Error>::new(name)) {
+                scores.push((metric, value));
+            }
+        }
+        Ok(Self(scores))
     }
 }
 
@@ -111,8 +137,11 @@ impl StoredPredictions {
         let mut bytes = Vec::with_capacity(labels.len() * 8 * (1 + scores.ncols() - skipped));
         for (index, row) in rows.enumerate() {
             bytes.extend((row as u32).to_le_bytes());
-            bytes.extend([labels[index], predicted[index]].into_iter().flat_map(|class| (class as u16).to_le_bytes()));
-            bytes.extend(scores.row(index).iter().skip(skipped).flat_map(|score| score.to_le_bytes()));
+            bytes.extend((labels[index] as u16).to_le_bytes());
+            bytes.extend((predicted[index] as u16).to_le_bytes());
+            for score in scores.row(index).iter().skip(skipped) {
+                bytes.extend(score.to_le_bytes());
+            }
         }
         bytes
     }
@@ -131,5 +160,14 @@ impl StoredPredictions {
                 f64::from_le_bytes(records[row][1 + column])
             }),
         }
+    }
+
+    /// Good for metrics of classes and of ranking. The store does not say whether its scores are probabilities.
+    pub(super) fn to_prediction(&self) -> Prediction {
+        let scores = match self.scores.ncols() {
+            1 => ndarray::concatenate![Axis(1), -&self.scores, self.scores],
+            _ => self.scores.clone(),
+        };
+        Prediction { predicted: self.predicted.clone(), scores, are_probabilities: false, log_odds: None }
     }
 }

@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::{
     BUILD, DatasetInfo, Manifest, MethodLabel, PlannedPipeline,
     key::{Key, KeyMaker},
-    manifest::{FORMAT_VERSION, PROGRAM},
+    manifest::{DataFile, FORMAT_VERSION, PROGRAM, overridden_methods},
 };
 use crate::{
     Error, Metric, Result,
@@ -42,11 +42,8 @@ impl<'a> Plan<'a> {
             return Err(Error::input(format!("two data sets are called `{twice}`; give one of them a `name`")));
         }
         // Collected first, so that the error is the first data set's whichever thread is quicker.
-        let planned: Vec<Result<DatasetInfo>> = datasets
-            .par_iter()
-            .enumerate()
-            .map(|(index, dataset)| plan_dataset(spec, spec.grids(index), dataset))
-            .collect();
+        let planned: Vec<Result<DatasetInfo>> =
+            datasets.par_iter().enumerate().map(|(index, dataset)| plan_dataset(spec, index, dataset)).collect();
 
         let Grids { samplers, filters, classifiers } = spec.grids(0);
         let manifest = Manifest {
@@ -58,6 +55,7 @@ impl<'a> Plan<'a> {
             devices: Vec::new(),
             name: spec.name.clone(),
             seed: spec.seed.0,
+            scale: spec.scale,
             metrics: spec.metrics.clone(),
             tuning_metric: spec.tune.as_ref().map(|_| spec.tuning_metric()),
             baseline: spec.baseline.clone(),
@@ -159,11 +157,13 @@ fn add_step_names(entry: &Value, names: &mut BTreeSet<String>) {
     }
 }
 
-fn plan_dataset(spec: &Spec, grids: &Grids, dataset: &Dataset) -> Result<DatasetInfo> {
+fn plan_dataset(spec: &Spec, index: usize, dataset: &Dataset) -> Result<DatasetInfo> {
+    let grids = spec.grids(index);
     dataset.check_not_resampled()?;
     limits::check_dense(dataset.len(), dataset.encoded_width()).map_err(|error| error.at(dataset.name()))?;
     let folds = Splitter(dataset).fold_count(&spec.protocol)?;
     check_accuracy_as_aim(spec, dataset)?;
+    check_aims_are_defined(spec, dataset)?;
     for sampler in grids.samplers.iter().flat_map(|grid| &grid.candidates) {
         sampler.check(dataset)?;
     }
@@ -196,10 +196,24 @@ fn plan_dataset(spec: &Spec, grids: &Grids, dataset: &Dataset) -> Result<Dataset
         summary: dataset.summary(),
         classes: dataset.classes().to_vec(),
         folds,
-        split: Some(SplitRecord::of(dataset, &spec.protocol, |repeat| spec.repeat_seed(dataset, repeat))?),
+        split: SplitRecord::of(dataset, &spec.protocol, |repeat| spec.repeat_seed(dataset, repeat))?,
+        file: DataFile::of(dataset),
+        overridden_methods: overridden_methods(&spec.datasets[index].resolved),
         pipelines,
         left_out: left_out.into_iter().collect(),
     })
+}
+
+fn check_aims_are_defined(spec: &Spec, dataset: &Dataset) -> Result<()> {
+    let classes = dataset.classes().len();
+    match spec.aims().into_iter().find(|aim| aim.needs_two_classes()) {
+        Some(aim) if classes > 2 => Err(Error::input(format!(
+            "{}: {aim} cannot be the aim, since it needs two classes and there are {classes}; \
+             set one against the rest with `positive` (--positive)",
+            dataset.name()
+        ))),
+        _ => Ok(()),
+    }
 }
 
 /// Whether a constant wins at accuracy depends on the data. The spec refuses the metrics at which one always does.

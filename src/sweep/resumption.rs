@@ -5,7 +5,14 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{BUILD, Manifest, Plan, Run, Shard, outcome::CellId, plan::method_names, slurm, store::Stale};
+use super::{
+    BUILD, Manifest, Plan, Run, Shard,
+    manifest::{self, EarlierManifest},
+    outcome::CellId,
+    plan::method_names,
+    slurm,
+    store::Stale,
+};
 use crate::{Error, Result, error::unknown, files::write_text, method::Device};
 
 /// What to do with stored cells that another build of the program computed.
@@ -26,14 +33,14 @@ pub(crate) struct Resumption {
     /// Whether the user has yet to say what happens to the cells from other builds, which `run` holds meanwhile.
     pub undecided: bool,
     /// The manifest that the folder has now.
-    earlier: Option<Manifest>,
+    earlier: Option<EarlierManifest>,
     /// What `run` has dropped, and `claim` withdraws from the folder.
     stale: Stale,
 }
 
 impl Resumption {
     pub(crate) fn new(plan: &Plan, folder: &Path, other_builds: OtherBuilds) -> Result<Self> {
-        let earlier = Manifest::read(folder)?;
+        let earlier = manifest::read::<EarlierManifest>(folder)?;
         let decided = match other_builds {
             OtherBuilds::Ask => {
                 earlier.as_ref().filter(|earlier| earlier.build == BUILD).map(|earlier| earlier.keeps_other_builds)

@@ -85,13 +85,13 @@ pub fn run(spec: &Spec, folder: &Path, options: &RunOptions) -> Result<Run> {
             plan.cell_count()
         );
         if missing == 0 {
-            return Ok(run);
+            return run.with_all_metrics();
         }
         let manifest = run.into_manifest();
         let progress = compute(&plan, jobs, folder, options, &capacity, &cards)?;
         let mut run = Run::gather(folder, manifest)?;
         run.failed_just_now = progress.failed;
-        Ok(run)
+        run.with_all_metrics()
     })
 }
 

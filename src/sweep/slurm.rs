@@ -32,7 +32,20 @@ pub(crate) struct Submission<'a> {
 pub(crate) struct Script {
     path: PathBuf,
     options: Vec<String>,
-    pub text: String,
+    text: String,
+}
+
+/// The ids that Slurm gave the two jobs.
+pub(crate) struct JobIds {
+    pub array: String,
+    pub report: String,
+}
+
+/// The arrays of one sweep that are pending or running, and their shards.
+#[derive(Default)]
+struct Queue {
+    jobs: BTreeSet<String>,
+    shards: BTreeSet<usize>,
 }
 
 impl<'a> Submission<'a> {
@@ -48,46 +61,45 @@ impl<'a> Submission<'a> {
         resumption.check()?;
         let run_folder = std::path::absolute(folder).map_err(|cause| Error::reading(folder, cause))?;
         let folder = run_folder.join(FOLDER);
-        // MethodLabel by content, so that a later call cannot change what queued tasks will run.
+        // Named by content, so that a later call cannot change what queued tasks will run.
         let hash = |text: String| format!("{:016x}", xxhash_rust::xxh3::xxh3_64(text.as_bytes()));
         let sweep = hash(format!("{} {}", plan.spec.resolved, cluster.shards));
         let id = hash(format!("{sweep} {cluster:?}"));
         let frozen = folder.join(format!("spec-{id}.yaml"));
 
-        let (queued, queued_shards) = in_queue(&folder, &sweep)?;
+        let queue = in_queue(&folder, &sweep)?;
+        let queued = Vec::from_iter(queue.jobs);
         if !recompute.is_empty() && !queued.is_empty() {
             let jobs = queued.join(" ");
             return Err(Error::input(format!(
                 "--recompute cannot reach tasks that are queued; first `scancel {jobs}`"
             )));
         }
-        let (forecasts, doubted) = (plan.all_forecasts(), plan.keys_with(&doubted_samplers(plan, &resumption)));
-        let lacking = plan.units(&forecasts, cluster.shards).filter(|unit| {
-            !unit.missing(&resumption.run).is_empty()
-                || unit.forecast.pipelines.iter().any(|pipeline| doubted.contains(&pipeline.key))
-        });
-        let shards: Vec<usize> =
-            lacking.map(|unit| unit.shard).collect::<BTreeSet<_>>().difference(&queued_shards).copied().collect();
+        let shards = Vec::from_iter(&unfinished_shards(plan, &resumption, cluster.shards) - &queue.shards);
 
         let program =
             std::env::current_exe().map_err(|cause| Error::failed(format!("cannot find this program: {cause}")))?;
         let (program, out) = (quote_path(&program)?, quote_path(&run_folder)?);
         let cards: Vec<String> = (0..cluster.gpus).map(|card| card.to_string()).collect();
         let device = if cards.is_empty() { "cpu".to_owned() } else { format!("cuda:{}", cards.join(",")) };
-        let script = |name: &str, own_options: Vec<String>, command: String| Script {
-            path: folder.join(format!("{name}-{id}.sh")),
-            options: [vec![format!("--job-name={}-{name}", plan.spec.name)], own_options, cluster.options.clone()]
-                .concat(),
-            text: format!(
-                "#!/bin/bash -l\nset -e\n{}exec {program} {command}\n",
-                cluster.setup.iter().map(|line| format!("{line}\n")).collect::<String>()
-            ),
+        let setup: String = cluster.setup.iter().map(|line| format!("{line}\n")).collect();
+        let script = |name: &str, own_options: Vec<String>, command: String| {
+            let job_name = format!("--job-name={}-{name}", plan.spec.name);
+            Script {
+                path: folder.join(format!("{name}-{id}.sh")),
+                options: [vec![job_name], own_options, cluster.options.clone()].concat(),
+                text: format!("#!/bin/bash -l\nset -e\n{setup}exec {program} {command}\n"),
+            }
         };
         let throttle = cluster.at_once.map(|tasks| format!("%{tasks}")).unwrap_or_default();
-        let mut options =
-            vec![format!("--array={}{throttle}", ranges(&shards)), format!("--cpus-per-task={}", cluster.cpus)];
-        options.push("--output=shard-%A-%a.out".into());
-        options.extend((cluster.gpus > 0).then(|| format!("--gres=gpu:{}", cluster.gpus)));
+        let mut options = vec![
+            format!("--array={}{throttle}", ranges(&shards)),
+            format!("--cpus-per-task={}", cluster.cpus),
+            "--output=shard-%A-%a.out".into(),
+        ];
+        if cluster.gpus > 0 {
+            options.push(format!("--gres=gpu:{}", cluster.gpus));
+        }
         let run = format!(
             "run {} --out {out} --shard \"$SLURM_ARRAY_TASK_ID/{}\" -j {} --device {device}",
             quote_path(&frozen)?,
@@ -99,21 +111,26 @@ impl<'a> Submission<'a> {
         Ok(Self { plan, resumption, folder, frozen, sweep, shards, queued, array, report })
     }
 
-    /// Freezes the spec and sends both jobs. Returns the ids of the array and of the report.
-    pub(crate) fn send(mut self) -> Result<[String; 2]> {
+    /// Freezes the spec and sends both jobs.
+    pub(crate) fn send(mut self) -> Result<JobIds> {
         self.resumption.claim(self.plan, &[])?;
         write_text(&self.frozen, &self.plan.spec.resolved)?;
         let array = self.array.send(&self.folder)?;
         write_text(&self.folder.join(format!("{array}.job")), &self.sweep)?;
         self.queued.push(array.clone());
         self.report.options.push(format!("--dependency=afterany:{}", self.queued.join(":")));
-        Ok([array, self.report.send(&self.folder)?])
+        Ok(JobIds { array, report: self.report.send(&self.folder)? })
     }
 }
 
 impl Script {
+    /// The call, and then the script.
+    pub(crate) fn preview(&self) -> String {
+        format!("{}\n\n{}", self.command_line(), self.text)
+    }
+
     /// The call, as a shell would take it.
-    pub(crate) fn command_line(&self) -> String {
+    fn command_line(&self) -> String {
         let words = self.options.iter().cloned().chain([self.path.display().to_string()]);
         format!("sbatch {}", words.map(|word| quote(&word)).collect::<Vec<_>>().join(" "))
     }
@@ -128,6 +145,20 @@ impl Script {
             .map(|_| id.to_owned())
             .map_err(|_| Error::failed(format!("sbatch gave no job id, but `{answer}`")))
     }
+}
+
+/// The shards, of `count`, that lack a cell or have one that their task must check.
+fn unfinished_shards(plan: &Plan, resumption: &Resumption, count: usize) -> BTreeSet<usize> {
+    let forecasts = plan.all_forecasts();
+    let doubted = plan.keys_with(&doubted_samplers(plan, resumption));
+    let mut shards = BTreeSet::new();
+    for unit in plan.units(&forecasts, count) {
+        let is_doubted = unit.forecast.pipelines.iter().any(|pipeline| doubted.contains(&pipeline.key));
+        if is_doubted || !unit.missing(&resumption.run).is_empty() {
+            shards.insert(unit.shard);
+        }
+    }
+    shards
 }
 
 /// The samplers whose stored cells cannot be confirmed from here. The nodes may have other software, so their tasks
@@ -149,29 +180,30 @@ pub(super) fn is_frozen(spec: &Path, folder: &Path) -> bool {
     }
 }
 
-/// The arrays sent for `sweep` that are pending or running, and their shards.
-fn in_queue(folder: &Path, sweep: &str) -> Result<(Vec<String>, BTreeSet<usize>)> {
-    let sweep_of = |job: &str| fs::read_to_string(folder.join(format!("{job}.job"))).ok();
-    let (mut jobs, mut shards, mut outdated) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+fn in_queue(folder: &Path, sweep: &str) -> Result<Queue> {
+    let mut queue = Queue::default();
     let mut files = fs::read_dir(folder).into_iter().flatten().flatten();
-    if files.any(|file| file.path().extension() == Some("job".as_ref())) {
-        let options =
-            ["--me", "--noheader", "--array", "--states=PENDING,CONFIGURING,RUNNING,SUSPENDED", "--format=%F %K"];
-        for (job, task) in ask(Command::new("squeue").args(options))?.lines().filter_map(|line| line.split_once(' ')) {
-            match (sweep_of(job), task.parse()) {
-                (Some(sent), Ok(shard)) if sent == sweep => {
-                    jobs.insert(job.to_owned());
-                    shards.insert(shard);
-                }
-                (Some(sent), _) if sent != sweep && outdated.insert(job.to_owned()) => tracing::warn!(
+    if !files.any(|file| file.path().extension() == Some("job".as_ref())) {
+        return Ok(queue);
+    }
+    let options = ["--me", "--noheader", "--array", "--states=PENDING,CONFIGURING,RUNNING,SUSPENDED", "--format=%F %K"];
+    let listing = ask(Command::new("squeue").args(options))?;
+    let mut outdated = BTreeSet::new();
+    for (job, task) in listing.lines().filter_map(|line| line.split_once(' ')) {
+        let Ok(its_sweep) = fs::read_to_string(folder.join(format!("{job}.job"))) else { continue };
+        if its_sweep != sweep {
+            if outdated.insert(job) {
+                tracing::warn!(
                     "job {job} is still queued with an earlier spec or number of shards; `scancel {job}` stops it, \
                      and keeps its finished cells"
-                ),
-                _ => {}
+                );
             }
+        } else if let Ok(shard) = task.parse() {
+            queue.jobs.insert(job.to_owned());
+            queue.shards.insert(shard);
         }
     }
-    Ok((jobs.into_iter().collect(), shards))
+    Ok(queue)
 }
 
 fn ask(command: &mut Command) -> Result<String> {

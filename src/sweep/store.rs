@@ -12,15 +12,16 @@ use std::{
     time::{Duration, Instant, SystemTime},
 };
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
-    BUILD,
     key::Key,
-    outcome::{Blob, CellId, Outcome},
+    manifest::{BUILD, Manifest},
+    outcome::{Blob, CellId, Outcome, StoredPredictions},
 };
-use crate::{Error, Result, files::write_atomically};
+use crate::{Error, Metric, Result, files::write_atomically};
 
 const FOLDER: &str = "cells";
 const SYNC_EVERY: Duration = Duration::from_secs(30);
@@ -77,6 +78,24 @@ pub(super) struct Stored {
     log: usize,
 }
 
+impl Stored {
+    /// Of several records of a cell, a successful one wins, and then one from the manifest's build.
+    fn precedence(&self) -> impl Ord + use<> {
+        (!self.outcome.failed, !self.is_foreign)
+    }
+
+    /// Whether all that it points to lies within the `length` of its `.bin` file.
+    fn is_whole(&self, length: u64) -> bool {
+        let blobs = [self.outcome.predictions, self.outcome.diagnostics];
+        blobs.iter().flatten().all(|blob| blob.offset + blob.length <= length)
+    }
+
+    fn predictions(&self, logs: &[PathBuf], classes: usize) -> Result<Option<StoredPredictions>> {
+        let Some(blob) = self.outcome.predictions else { return Ok(None) };
+        Ok(Some(StoredPredictions::decode(&read_blob(&logs[self.log], blob)?, classes)))
+    }
+}
+
 /// The best record of each wanted cell in a run folder.
 #[derive(Debug, Default)]
 pub(super) struct Records {
@@ -85,46 +104,51 @@ pub(super) struct Records {
 }
 
 impl Records {
-    /// Of several records of a cell, a successful one wins, then one from `build`, then the latest. Those from
-    /// other builds count only if they succeeded, and `with_foreign` is set.
-    pub(super) fn read(
-        folder: &Path,
-        build: &str,
-        with_foreign: bool,
-        is_wanted: impl Fn(CellId) -> bool,
-    ) -> Result<Self> {
+    /// The cells that `manifest` plans. Of equally good records the latest wins. Those from other builds count only
+    /// if they succeeded, and the manifest keeps them.
+    pub(super) fn read(folder: &Path, manifest: &Manifest) -> Result<Self> {
+        let mut folds = HashMap::new();
+        for info in &manifest.datasets {
+            folds.extend(info.pipelines.iter().map(|pipeline| (pipeline.key, info.folds)));
+        }
+        let is_planned =
+            |id: CellId| id.repeat < manifest.repeats && folds.get(&id.key).is_some_and(|&folds| id.fold < folds);
+
         let folder = folder.join(FOLDER);
         // The logs are listed first: a process writes its withdrawal before its log.
-        let mut records = Self { cells: HashMap::new(), logs: files_in(&folder, "log")? };
+        let logs = files_in(&folder, "log")?;
         let withdrawals: Vec<Withdrawal> =
             files_in(&folder, "stale")?.iter().map(|path| Withdrawal::read(path)).collect::<Result<_>>()?;
-        for (log, path) in records.logs.iter().enumerate() {
+        let mut cells: HashMap<CellId, Stored> = HashMap::new();
+        for (log, path) in logs.iter().enumerate() {
             let withdrawals: Vec<_> = withdrawals.iter().filter(|one| one.logs.contains(&id_of(path))).collect();
             let failed = |cause| Error::reading(path, cause);
-            let blobs_end = fs::metadata(path.with_extension("bin")).map_or(0, |metadata| metadata.len());
+            let blobs_length = fs::metadata(path.with_extension("bin")).map_or(0, |metadata| metadata.len());
             for bytes in BufReader::new(File::open(path).map_err(failed)?).split(b'\n') {
                 let bytes = bytes.map_err(failed)?;
-                let Some(Line { build: made_by, cell, outcome, methods }) = parse(&bytes) else { continue };
-                if withdrawals.iter().any(|withdrawal| withdrawal.stale.covers(cell, &methods)) {
+                let Some(Line { build, cell, outcome, methods }) = parse(&bytes) else { continue };
+                if !is_planned(cell) || withdrawals.iter().any(|withdrawal| withdrawal.stale.covers(cell, &methods)) {
                     continue;
                 }
-                let is_whole = [outcome.predictions, outcome.diagnostics]
-                    .iter()
-                    .flatten()
-                    .all(|b| b.offset + b.length <= blobs_end);
-                let stored = Stored { outcome, is_foreign: made_by != build, log };
-                let counts = !stored.is_foreign || with_foreign && !stored.outcome.failed;
-                let rank = |stored: &Stored| (!stored.outcome.failed, !stored.is_foreign);
-                if is_whole
-                    && counts
-                    && is_wanted(cell)
-                    && records.cells.get(&cell).is_none_or(|old| rank(old) <= rank(&stored))
-                {
-                    records.cells.insert(cell, stored);
+                let stored = Stored { outcome, is_foreign: build != manifest.build, log };
+                let is_allowed = !stored.is_foreign || (manifest.keeps_other_builds && !stored.outcome.failed);
+                let is_best = cells.get(&cell).is_none_or(|earlier| earlier.precedence() <= stored.precedence());
+                if is_allowed && is_best && stored.is_whole(blobs_length) {
+                    cells.insert(cell, stored);
                 }
             }
         }
-        Ok(records)
+        Ok(Self { cells, logs })
+    }
+
+    /// Adds `metrics` to every cell's scores, from its predictions.
+    pub(super) fn measure(&mut self, metrics: &[Metric], classes_of: impl Fn(CellId) -> usize + Sync) -> Result<()> {
+        self.cells.par_iter_mut().try_for_each(|(&cell, stored)| {
+            if let Some(predictions) = stored.predictions(&self.logs, classes_of(cell))? {
+                stored.outcome.metrics.add(metrics, &predictions.to_prediction(), &predictions.labels);
+            }
+            Ok(())
+        })
     }
 
     /// Drops the `stale` cells from memory.
@@ -142,20 +166,26 @@ impl Records {
         write_atomically(&path, |out| Ok(serde_json::to_writer(out, &withdrawal)?))
     }
 
-    pub(super) fn blob(&self, stored: &Stored, blob: Blob) -> Result<Vec<u8>> {
-        let path = self.logs[stored.log].with_extension("bin");
-        let mut bytes = vec![0; blob.length as usize];
-        let read = File::open(&path)
-            .and_then(|mut file| file.seek(SeekFrom::Start(blob.offset)).and(file.read_exact(&mut bytes)));
-        read.map_err(|cause| Error::reading(&path, cause))?;
-        if xxh3_64(&bytes) != blob.checksum {
-            return Err(Error::reading(
-                &path,
-                "it is damaged; delete it and run the spec again to recompute its cells",
-            ));
-        }
-        Ok(bytes)
+    pub(super) fn predictions(&self, stored: &Stored, classes: usize) -> Result<Option<StoredPredictions>> {
+        stored.predictions(&self.logs, classes)
     }
+
+    pub(super) fn blob(&self, stored: &Stored, blob: Blob) -> Result<Vec<u8>> {
+        read_blob(&self.logs[stored.log], blob)
+    }
+}
+
+fn read_blob(log: &Path, blob: Blob) -> Result<Vec<u8>> {
+    let path = log.with_extension("bin");
+    let failed = |cause| Error::reading(&path, cause);
+    let mut file = File::open(&path).map_err(failed)?;
+    file.seek(SeekFrom::Start(blob.offset)).map_err(failed)?;
+    let mut bytes = vec![0; blob.length as usize];
+    file.read_exact(&mut bytes).map_err(failed)?;
+    if xxh3_64(&bytes) != blob.checksum {
+        return Err(Error::reading(&path, "it is damaged; delete it and run the spec again to recompute its cells"));
+    }
+    Ok(bytes)
 }
 
 /// The oldest first.
@@ -181,17 +211,20 @@ fn id_of(log: &Path) -> String {
 
 fn parse(line: &[u8]) -> Option<Line<'_>> {
     let (checksum, json) = (line.get(..16)?, line.get(17..)?);
-    (u64::from_str_radix(str::from_utf8(checksum).ok()?, 16) == Ok(xxh3_64(json)))
-        .then(|| serde_json::from_slice(json).ok())?
+    let checksum = u64::from_str_radix(str::from_utf8(checksum).ok()?, 16).ok()?;
+    if checksum != xxh3_64(json) {
+        return None;
+    }
+    serde_json::from_slice(json).ok()
 }
 
 /// This process's log. The files appear with the first cell.
 pub(super) struct Writer {
     folder: PathBuf,
-    files: Mutex<Option<Files>>,
+    files: Mutex<Option<LogFiles>>,
 }
 
-struct Files {
+struct LogFiles {
     log: File,
     blobs: File,
     synced: Instant,
@@ -224,11 +257,11 @@ impl Writer {
         files.map_or(Ok(()), |mut files| files.sync()).map_err(|cause| Error::writing(&self.folder, cause))
     }
 
-    fn with_files<T>(&self, write: impl FnOnce(&mut Files) -> io::Result<T>) -> Result<T> {
+    fn with_files<T>(&self, write: impl FnOnce(&mut LogFiles) -> io::Result<T>) -> Result<T> {
         let mut files = self.files.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         let written = match &mut *files {
             Some(files) => write(files),
-            None => Files::create(&self.folder).and_then(|created| write(files.insert(created))),
+            None => LogFiles::create(&self.folder).and_then(|created| write(files.insert(created))),
         };
         written.map_err(|cause| {
             Error::writing(&self.folder, format!("{cause}; finished cells are kept, so mend that and run again"))
@@ -236,7 +269,7 @@ impl Writer {
     }
 }
 
-impl Files {
+impl LogFiles {
     fn create(folder: &Path) -> io::Result<Self> {
         fs::create_dir_all(folder)?;
         let path = folder.join(new_id()).with_extension("log");

@@ -1,12 +1,25 @@
 """Writes metrics.json: scikit-learn's and imbalanced-learn's metrics for some seeded predictions."""
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from imblearn.metrics import geometric_mean_score, specificity_score
 from sklearn import metrics
+
+
+def recall_at_precision(is_member: Any, scores: Any, least: float) -> float:
+    """The curve ends at a precision of 1 and a recall of 0, so some point always qualifies."""
+    precision, recall, _ = metrics.precision_recall_curve(is_member, scores)
+    return float(recall[precision >= least].max())
+
+
+def precision_at_k(is_member: Any, scores: Any, k: int) -> float:
+    """Each row counts as the share of members among the rows with its score."""
+    shares = np.array([is_member[scores == score].mean() for score in scores])
+    return float(shares[np.argsort(-scores)[:k]].mean())
 
 
 def measure(labels: Any, predicted: Any, scores: Any) -> dict[str, float]:
@@ -32,7 +45,14 @@ def measure(labels: Any, predicted: Any, scores: Any) -> dict[str, float]:
         "average_precision": against_the_rest(metrics.average_precision_score),
         "brier": against_the_rest(metrics.brier_score_loss),
         "log_loss": metrics.log_loss(labels, scores),
+        "f_beta(2)": metrics.fbeta_score(labels, predicted, beta=2, average=average, zero_division=0),
+        "f_beta(0.5)": metrics.fbeta_score(labels, predicted, beta=0.5, average=average, zero_division=0),
+        "recall_at_precision(0.6)": against_the_rest(partial(recall_at_precision, least=0.6)),
+        "precision_at_k(10)": against_the_rest(partial(precision_at_k, k=10)),
     }
+    if classes == 2:
+        _, false_positives, false_negatives, _ = metrics.confusion_matrix(labels, predicted).ravel()
+        values["cost(fp=1, fn=20)"] = (false_positives + 20 * false_negatives) / len(labels)
     return {name: float(value) for name, value in values.items()}
 
 

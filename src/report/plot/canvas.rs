@@ -1,9 +1,6 @@
 //! The few things that figures are made of, drawn with plotters.
 
-use std::{
-    fmt::{self, Write},
-    ops::Range,
-};
+use std::{fmt::Write, ops::Range};
 
 use plotters::{
     coord::Shift,
@@ -11,7 +8,10 @@ use plotters::{
     style::text_anchor::{HPos, Pos, VPos},
 };
 
-use crate::report::table::printable;
+use crate::{
+    report::colour::{Colour, FAINT, GREY, INK, MUTED},
+    text::printable,
+};
 
 /// Plotters rounds to whole units, so it draws this many to a pixel.
 const ZOOM: f64 = 3.0;
@@ -21,47 +21,6 @@ pub(super) const LETTER_WIDTH: f64 = 6.6;
 pub(super) const LINE_HEIGHT: f64 = 17.0;
 const LONGEST_LABEL: usize = 56;
 const INFALLIBLE: &str = "drawing into a string cannot fail";
-
-#[derive(Clone, Copy)]
-pub(crate) struct Colour(u32);
-
-pub(super) const INK: Colour = Colour(0x1f2933);
-pub(super) const MUTED: Colour = Colour(0x52606d);
-pub(super) const GREY: Colour = Colour(0x9aa5b1);
-pub(super) const FAINT: Colour = Colour(0xe4e7eb);
-/// Okabe and Ito's colours, without the yellow, which is faint on white.
-pub(super) const PALETTE: [Colour; 7] = [
-    Colour(0x0072b2),
-    Colour(0xd55e00),
-    Colour(0x009e73),
-    Colour(0xe69f00),
-    Colour(0xcc79a7),
-    Colour(0x56b4e9),
-    Colour(0),
-];
-
-impl Colour {
-    fn rgb(self) -> RGBColor {
-        let [_, red, green, blue] = self.0.to_be_bytes();
-        RGBColor(red, green, blue)
-    }
-}
-
-impl fmt::Display for Colour {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "#{:06x}", self.0)
-    }
-}
-
-/// A fill that darkens steadily from pale yellow to blue as `heat` goes from 0 to 1, and an ink to write on it.
-pub(crate) fn heat_colours(heat: f64) -> [Colour; 2] {
-    const STOPS: [u32; 5] = [0xfbfbdf, 0xcdebc0, 0x7fcdbb, 0x2a8fb8, 0x234b94];
-    let position = heat.clamp(0.0, 1.0) * (STOPS.len() - 1) as f64;
-    let below = (position as usize).min(STOPS.len() - 2);
-    let [from, to] = [below, below + 1].map(|stop| STOPS[stop].to_be_bytes().map(f64::from));
-    let blend = |channel: usize| (from[channel] + (to[channel] - from[channel]) * (position - below as f64)) as u8;
-    [Colour(u32::from_be_bytes(std::array::from_fn(blend))), if heat > 0.72 { Colour(0xffffff) } else { INK }]
-}
 
 pub(super) type Point = (f64, f64);
 
@@ -81,13 +40,14 @@ pub(super) fn label_width<'a>(labels: impl IntoIterator<Item = &'a String>) -> f
 
 /// A range that holds the finite `values` with a little room, and is never empty.
 pub(super) fn range_of(values: impl IntoIterator<Item = f64>) -> Range<f64> {
-    let finite = values.into_iter().filter(|value| value.is_finite()).map(|value| (value, value));
-    let (low, high) = finite.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((0.0, 1.0));
+    let finite: Vec<f64> = values.into_iter().filter(|value| value.is_finite()).collect();
+    let low = finite.iter().copied().reduce(f64::min).unwrap_or(0.0);
+    let high = finite.iter().copied().reduce(f64::max).unwrap_or(1.0);
     let room = ((high - low) * 0.05).max(1e-3 * high.abs()).max(1e-3);
     low - room..high + room
 }
 
-pub(crate) struct Figure {
+pub(in crate::report) struct Figure {
     title: String,
     size: Point,
     body: String,
@@ -105,21 +65,24 @@ impl Figure {
     }
 
     /// Figures side by side, in rows of four.
-    pub(crate) fn sheet(title: &str, figures: &[Self]) -> Self {
-        let cell = figures.iter().fold((0.0_f64, 0.0_f64), |most, f| (most.0.max(f.size.0), most.1.max(f.size.1)));
-        let place = |(index, figure): (usize, &Self)| {
-            let (x, y) = zoomed(((index % 4) as f64 * cell.0, (index / 4) as f64 * cell.1));
-            format!("<g transform=\"translate({x} {y})\">{}</g>\n", figure.body)
-        };
-        let size = (cell.0 * figures.len().min(4) as f64, cell.1 * figures.len().div_ceil(4) as f64);
-        Self { title: printable(title), size, body: figures.iter().enumerate().map(place).collect() }
+    pub(in crate::report) fn sheet(title: &str, figures: &[Self]) -> Self {
+        const ACROSS: usize = 4;
+        let width = figures.iter().map(|figure| figure.size.0).fold(0.0, f64::max);
+        let height = figures.iter().map(|figure| figure.size.1).fold(0.0, f64::max);
+        let mut body = String::new();
+        for (index, figure) in figures.iter().enumerate() {
+            let (x, y) = zoomed(((index % ACROSS) as f64 * width, (index / ACROSS) as f64 * height));
+            body += &format!("<g transform=\"translate({x} {y})\">{}</g>\n", figure.body);
+        }
+        let size = (width * figures.len().min(ACROSS) as f64, height * figures.len().div_ceil(ACROSS) as f64);
+        Self { title: printable(title), size, body }
     }
 
-    pub(crate) fn width(&self) -> f64 {
+    pub(in crate::report) fn width(&self) -> f64 {
         self.size.0.ceil()
     }
 
-    pub(crate) fn svg(&self) -> maud::Markup {
+    pub(in crate::report) fn svg(&self) -> maud::Markup {
         let (width, height) = zoomed(self.size);
         maud::html! {
             svg xmlns="http://www.w3.org/2000/svg" width=(self.width()) height=(self.size.1.ceil())
@@ -147,6 +110,14 @@ pub(super) struct Canvas<'a> {
     dots: &'a mut String,
 }
 
+/// The room round a chart, in pixels.
+pub(super) struct Margins {
+    pub left: f64,
+    pub top: f64,
+    pub right: f64,
+    pub bottom: f64,
+}
+
 /// One axis of a chart. Without a format it has no ticks.
 pub(super) struct Axis<'a> {
     pub range: Range<f64>,
@@ -165,26 +136,28 @@ impl<'a> Axis<'a> {
 }
 
 impl Canvas<'_> {
-    /// Draws axes around the box that `margins` leave (left, top, right, bottom). Returns where values lie.
-    pub(super) fn axes(&mut self, margins: [f64; 4], x: Axis, y: Axis) -> impl Fn(Point) -> Point + use<> {
-        let [left, top, right, bottom] = margins.map(|margin| (margin * ZOOM) as i32);
+    /// Draws axes around the box that `margins` leave. Returns where values lie.
+    pub(super) fn axes(&mut self, margins: Margins, x: Axis, y: Axis) -> impl Fn(Point) -> Point + use<> {
+        let Margins { left, top, right, bottom } = margins;
+        let (width, height) = self.size;
+        let units = |pixels: f64| (pixels * ZOOM) as i32;
         let mut chart = ChartBuilder::on(&self.area)
-            .margin_top(top)
-            .margin_right(right)
-            .y_label_area_size(left)
-            .x_label_area_size(bottom)
+            .margin_top(units(top))
+            .margin_right(units(right))
+            .y_label_area_size(units(left))
+            .x_label_area_size(units(bottom))
             .build_cartesian_2d(x.range, y.range)
             .expect(INFALLIBLE);
         let [x_format, y_format] = [x.format, y.format].map(|format| format.unwrap_or(|_| String::new()));
         let mut mesh = chart.configure_mesh();
-        let across = ((self.size.0 - margins[0] - margins[2]) / 42.0) as usize;
+        let across = ((width - left - right) / 42.0) as usize;
         mesh.x_labels(if x.format.is_some() { across } else { 0 }).y_labels(if y.format.is_some() { 7 } else { 0 });
         mesh.x_label_formatter(&x_format).y_label_formatter(&y_format).label_style(font(MUTED));
         mesh.max_light_lines(0).light_line_style(TRANSPARENT).bold_line_style(FAINT.rgb().stroke_width(2));
         mesh.axis_style(GREY.rgb().stroke_width(3)).set_all_tick_mark_size(9).draw().expect(INFALLIBLE);
 
-        let middle = ((margins[0] + self.size.0 - margins[2]) / 2.0, (margins[1] + self.size.1 - margins[3]) / 2.0);
-        self.text(x.title, (middle.0, self.size.1 - margins[3] + 32.0), HPos::Center, INK);
+        let middle = ((left + width - right) / 2.0, (top + height - bottom) / 2.0);
+        self.text(x.title, (middle.0, height - bottom + 32.0), HPos::Center, INK);
         if !y.title.is_empty() {
             let style = font(INK).transform(FontTransform::Rotate270).pos(Pos::new(HPos::Center, VPos::Center));
             self.area.draw_text(y.title, &style, zoomed((9.0, middle.1))).expect(INFALLIBLE);

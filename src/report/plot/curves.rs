@@ -2,11 +2,14 @@
 
 use plotters::style::text_anchor::HPos;
 
-use super::{canvas::*, comparison::label};
+use super::{canvas::*, scores::label};
 use crate::{
     Metric, Result,
     metrics::{Cut, cuts, mean},
-    report::view::View,
+    report::{
+        colour::{Colour, GREY, INK, PALETTE},
+        comparison::Comparison,
+    },
     sweep::DatasetInfo,
 };
 
@@ -17,8 +20,9 @@ const MAX_RATED: usize = 16;
 const BINS: usize = 10;
 
 /// A pipeline's scores for one class, pooled over the folds of the first repeat.
-struct Pooled {
-    legend: (String, Colour),
+struct PooledScores {
+    label: String,
+    colour: Colour,
     cuts: Vec<Cut>,
     are_probabilities: bool,
 }
@@ -26,65 +30,118 @@ struct Pooled {
 /// Classes from the rarest up.
 fn rarest_first(info: &DatasetInfo) -> Vec<usize> {
     let mut classes: Vec<usize> = (0..info.classes.len()).collect();
-    classes.sort_by_key(|&class| info.summary.classes[class].1);
+    classes.sort_by_key(|&class| info.class_size(class));
     classes
 }
 
-fn gives_probabilities(view: &View, pipeline: usize) -> bool {
-    view.scope.standings[pipeline].values(Metric::Brier).any(|brier| brier.is_some())
+fn gives_probabilities(comparison: &Comparison, pipeline: usize) -> bool {
+    comparison.result(pipeline).values(Metric::Brier).any(|brier| brier.is_some())
 }
 
 /// The best `most` pipelines that have scores, the best baseline, and the best that gives probabilities.
-fn featured(view: &View, most: usize) -> Vec<usize> {
-    let (baselines, scored) = (view.board.baselines(), view.order.iter().copied());
-    let scored = scored.filter(|&pipeline| view.scope.standings[pipeline].done().next().is_some());
+fn featured(comparison: &Comparison, most: usize) -> Vec<usize> {
+    let (baselines, scored) = (comparison.benchmark.baselines(), comparison.order.iter().copied());
+    let scored = scored.filter(|&pipeline| comparison.result(pipeline).done().next().is_some());
     let mut featured: Vec<usize> = scored.clone().take(most).collect();
     let plain = scored.clone().find(|&pipeline| baselines[pipeline] == Some(pipeline));
-    for best in [plain, scored.clone().find(|&pipeline| gives_probabilities(view, pipeline))] {
-        featured.extend(best.filter(|best| !featured.contains(best)));
+    for best in [plain, scored.clone().find(|&pipeline| gives_probabilities(comparison, pipeline))] {
+        if let Some(best) = best
+            && !featured.contains(&best)
+        {
+            featured.push(best);
+        }
     }
     featured
 }
 
-/// The class that is set against the rest, and its precision-recall, ROC and calibration curves by file name.
-pub(crate) fn curves<'a>(view: &View, info: &'a DatasetInfo) -> Result<(&'a str, Vec<(&'static str, Figure)>)> {
-    let (class, column) = if info.classes.len() == 2 { (1, 0) } else { (rarest_first(info)[0], rarest_first(info)[0]) };
-    let mut all = Vec::new();
-    for (pipeline, colour) in featured(view, MAX_CURVES).into_iter().zip(PALETTE) {
-        let mut rows = Vec::new();
-        for cell in view.board.cells(view.scope, pipeline).take(info.folds) {
-            if let Some(stored) = (rows.len() < ENOUGH_ROWS).then(|| cell.predictions()).transpose()?.flatten() {
-                rows.extend(stored.scores.column(column).iter().zip(&stored.labels).map(|(&s, &l)| (s, l == class)));
-            }
-        }
-        let are_probabilities = gives_probabilities(view, pipeline);
-        all.push(Pooled { legend: (label(view, pipeline), colour), cuts: cuts(rows), are_probabilities });
-    }
-    all.retain(|pooled| pooled.cuts.last().is_some_and(|all| all.positives > 0.0 && all.negatives > 0.0));
-    let Some(&totals) = all.first().and_then(|pooled| pooled.cuts.last()) else {
-        return Ok((&info.classes[class], Vec::new()));
-    };
+/// The precision-recall, ROC and calibration curves of one class against the rest.
+pub(in crate::report) struct Curves<'a> {
+    pub class: &'a str,
+    /// Each with the end of its file's name.
+    pub figures: Vec<(&'static str, Figure)>,
+}
 
-    let (prevalence, diagonal) = (totals.positives / (totals.positives + totals.negatives), [(0.0, 0.0), (1.0, 1.0)]);
-    let chance = [(0.0, prevalence), (1.0, prevalence)];
-    let mut figures = vec![
-        ("precision-recall", chart("Precision-recall", ["recall", "precision"], chance, &all, precision_recall)),
-        ("roc", chart("ROC", ["false positive rate", "true positive rate"], diagonal, &all, roc)),
-    ];
+/// One kind of curve.
+struct Chart {
+    title: &'static str,
+    x_title: &'static str,
+    y_title: &'static str,
+    /// The ends of the line to measure the curves against.
+    reference: [Point; 2],
+    trace: fn(&[Cut]) -> Vec<Point>,
+}
+
+pub(in crate::report) fn curves<'a>(comparison: &Comparison, info: &'a DatasetInfo) -> Result<Curves<'a>> {
+    let class = if info.classes.len() == 2 { 1 } else { rarest_first(info)[0] };
+    let mut curves = Curves { class: &info.classes[class], figures: Vec::new() };
+    let mut all = Vec::new();
+    for (pipeline, colour) in featured(comparison, MAX_CURVES).into_iter().zip(PALETTE) {
+        let cuts = pooled_cuts(comparison, info, pipeline, class)?;
+        if cuts.last().is_some_and(|totals| totals.positives > 0.0 && totals.negatives > 0.0) {
+            let are_probabilities = gives_probabilities(comparison, pipeline);
+            all.push(PooledScores { label: label(comparison, pipeline), colour, cuts, are_probabilities });
+        }
+    }
+    let Some(totals) = all.first().and_then(|pooled| pooled.cuts.last()) else { return Ok(curves) };
+
+    let prevalence = totals.precision();
+    let diagonal = [(0.0, 0.0), (1.0, 1.0)];
+    let chart = Chart {
+        title: "Precision-recall",
+        x_title: "recall",
+        y_title: "precision",
+        reference: [(0.0, prevalence), (1.0, prevalence)],
+        trace: precision_recall,
+    };
+    curves.figures.push(("precision-recall", chart.draw(&all)));
+    let chart = Chart {
+        title: "ROC",
+        x_title: "false positive rate",
+        y_title: "true positive rate",
+        reference: diagonal,
+        trace: roc,
+    };
+    curves.figures.push(("roc", chart.draw(&all)));
     all.retain(|pooled| pooled.are_probabilities);
-    let axes = ["predicted probability", "observed share"];
-    figures.extend((!all.is_empty()).then(|| ("calibration", chart("Calibration", axes, diagonal, &all, calibration))));
-    Ok((&info.classes[class], figures))
+    if !all.is_empty() {
+        let chart = Chart {
+            title: "Calibration",
+            x_title: "predicted probability",
+            y_title: "observed share",
+            reference: diagonal,
+            trace: calibration,
+        };
+        curves.figures.push(("calibration", chart.draw(&all)));
+    }
+    Ok(curves)
+}
+
+fn pooled_cuts(comparison: &Comparison, info: &DatasetInfo, pipeline: usize, class: usize) -> Result<Vec<Cut>> {
+    // Of two classes, only the positive one's scores are stored.
+    let column = if info.classes.len() == 2 { 0 } else { class };
+    let mut rows = Vec::new();
+    for cell in comparison.benchmark.cells(comparison.aggregate, pipeline).take(info.folds) {
+        if rows.len() >= ENOUGH_ROWS {
+            break;
+        }
+        let Some(stored) = cell.predictions()? else { continue };
+        for (&score, &label) in stored.scores.column(column).iter().zip(&stored.labels) {
+            rows.push((score, label == class));
+        }
+    }
+    Ok(cuts(rows))
 }
 
 /// Steps, whose area is the average precision: a slope between two cuts would promise too much.
 fn precision_recall(cuts: &[Cut]) -> Vec<Point> {
-    let (positives, mut recall) = (cuts[cuts.len() - 1].positives, 0.0);
-    let step = |cut: &Cut| {
-        let precision = cut.positives / (cut.positives + cut.negatives);
-        [(std::mem::replace(&mut recall, cut.positives / positives), precision), (recall, precision)]
-    };
-    cuts.iter().flat_map(step).collect()
+    let positives = cuts[cuts.len() - 1].positives;
+    let (mut points, mut recall) = (Vec::with_capacity(2 * cuts.len()), 0.0);
+    for cut in cuts {
+        points.push((recall, cut.precision()));
+        recall = cut.positives / positives;
+        points.push((recall, cut.precision()));
+    }
+    points
 }
 
 fn roc(cuts: &[Cut]) -> Vec<Point> {
@@ -95,55 +152,73 @@ fn roc(cuts: &[Cut]) -> Vec<Point> {
 
 /// The mean score and the share of positive rows, in bins of equal width.
 fn calibration(cuts: &[Cut]) -> Vec<Point> {
-    let (mut bins, mut above) = ([[0.0; 3]; BINS], (0.0, 0.0));
-    for cut in cuts {
-        let (rows, positives) = (cut.positives + cut.negatives - above.0, cut.positives - above.1);
-        let bin = &mut bins[((cut.score * BINS as f64) as usize).min(BINS - 1)];
-        *bin = [bin[0] + rows, bin[1] + rows * cut.score, bin[2] + positives];
-        above = (above.0 + rows, cut.positives);
+    #[derive(Clone, Copy, Default)]
+    struct Bin {
+        rows: f64,
+        score_sum: f64,
+        positives: f64,
     }
-    bins.iter().filter(|bin| bin[0] > 0.0).map(|[rows, scores, positives]| (scores / rows, positives / rows)).collect()
+    let mut bins = [Bin::default(); BINS];
+    let mut above = Cut::TOP;
+    for &cut in cuts {
+        let rows = cut.rows() - above.rows();
+        let bin = &mut bins[((cut.score * BINS as f64) as usize).min(BINS - 1)];
+        bin.rows += rows;
+        bin.score_sum += rows * cut.score;
+        bin.positives += cut.positives - above.positives;
+        above = cut;
+    }
+    let filled = bins.iter().filter(|bin| bin.rows > 0.0);
+    filled.map(|bin| (bin.score_sum / bin.rows, bin.positives / bin.rows)).collect()
 }
 
-fn chart(title: &str, axes: [&str; 2], chance: [Point; 2], all: &[Pooled], trace: fn(&[Cut]) -> Vec<Point>) -> Figure {
-    let legend: Vec<_> = all.iter().map(|pooled| pooled.legend.clone()).collect();
-    let foot = 48.0 + LINE_HEIGHT * legend.len() as f64;
-    Figure::draw(title, (340.0, 280.0 + foot), |canvas| {
-        canvas.text(title, (190.0, 10.0), HPos::Center, INK);
-        let [x, y] = axes.map(|title| Axis::new(-0.01..1.01, title));
-        let at = canvas.axes([50.0, 24.0, 10.0, foot], x, y);
-        canvas.line(chance.map(&at), GREY, 1.0);
-        for pooled in all.iter().rev() {
-            let points: Vec<Point> = trace(&pooled.cuts).into_iter().map(&at).collect();
-            if points.len() <= BINS {
-                canvas.dots(points.iter().copied(), pooled.legend.1, 5.0, 1.0);
+impl Chart {
+    fn draw(&self, all: &[PooledScores]) -> Figure {
+        let legend: Vec<_> = all.iter().map(|pooled| (pooled.label.clone(), pooled.colour)).collect();
+        let foot = 48.0 + LINE_HEIGHT * legend.len() as f64;
+        Figure::draw(self.title, (340.0, 280.0 + foot), |canvas| {
+            canvas.text(self.title, (190.0, 10.0), HPos::Center, INK);
+            let [x, y] = [self.x_title, self.y_title].map(|title| Axis::new(-0.01..1.01, title));
+            let at = canvas.axes(Margins { left: 50.0, top: 24.0, right: 10.0, bottom: foot }, x, y);
+            canvas.line(self.reference.map(&at), GREY, 1.0);
+            for pooled in all.iter().rev() {
+                let points: Vec<Point> = (self.trace)(&pooled.cuts).into_iter().map(&at).collect();
+                if points.len() <= BINS {
+                    canvas.dots(points.iter().copied(), pooled.colour, 5.0, 1.0);
+                }
+                canvas.line(points, pooled.colour, 1.7);
             }
-            canvas.line(points, pooled.legend.1, 1.7);
-        }
-        canvas.legend(&legend, (8.0, 324.0));
-    })
+            canvas.legend(&legend, (8.0, 324.0));
+        })
+    }
 }
 
 /// The share of each class's test rows that the best pipelines get right. Of many classes, the rarest are shown.
-pub(crate) fn rates(view: &View, info: &DatasetInfo) -> Option<Figure> {
-    let mut shown = Some(featured(view, MAX_RATED)).filter(|shown| !shown.is_empty())?;
+pub(in crate::report) fn rates(comparison: &Comparison, info: &DatasetInfo) -> Option<Figure> {
+    let mut shown = featured(comparison, MAX_RATED);
+    if shown.is_empty() {
+        return None;
+    }
     shown.sort_unstable();
     let classes: Vec<_> = rarest_first(info).into_iter().zip(PALETTE).collect();
-    let describe = |class: usize| format!("{} ({} rows)", info.classes[class], info.summary.classes[class].1);
+    let describe = |class: usize| format!("{} ({} rows)", info.classes[class], info.class_size(class));
     let legend: Vec<_> = classes.iter().map(|&(class, colour)| (describe(class), colour)).collect();
-    let labels: Vec<String> = shown.iter().map(|&pipeline| label(view, pipeline)).collect();
+    let labels: Vec<String> = shown.iter().map(|&pipeline| label(comparison, pipeline)).collect();
     let (left, rows) = (label_width(&labels) + 16.0, shown.len() as f64);
-    let (foot, bar) = (48.0 + LINE_HEIGHT * legend.len() as f64, if classes.len() == 2 { 7.0 } else { 5.0 });
+    let foot = 48.0 + LINE_HEIGHT * legend.len() as f64;
+    let bar = if classes.len() == 2 { 7.0 } else { 5.0 };
     let height = 6.0 + foot + rows * (8.0 + bar * classes.len() as f64);
     Some(Figure::draw("Recall of each class", (left + 320.0, height), |canvas| {
-        let at =
-            canvas.axes([left, 6.0, 12.0, foot], Axis::new(0.0..1.0, "recall of each class"), Axis::bare(0.0..rows));
+        let at = canvas.axes(
+            Margins { left, top: 6.0, right: 12.0, bottom: foot },
+            Axis::new(0.0..1.0, "recall of each class"),
+            Axis::bare(0.0..rows),
+        );
         for (row, (&pipeline, label)) in shown.iter().zip(&labels).enumerate() {
             let middle = at((0.0, rows - row as f64 - 0.5)).1;
             canvas.text(label, (left - 8.0, middle), HPos::Right, INK);
             for (index, &(class, colour)) in classes.iter().enumerate() {
-                let recalls =
-                    view.scope.standings[pipeline].done().filter_map(|outcome| *outcome.recalls.get(class)?);
+                let recalls = comparison.result(pipeline).done().filter_map(|outcome| *outcome.recalls.get(class)?);
                 let top = middle + bar * (index as f64 - classes.len() as f64 / 2.0);
                 canvas.block([(left, top), (at((mean(recalls).unwrap_or(0.0), 0.0)).0, top + bar - 1.0)], colour);
             }

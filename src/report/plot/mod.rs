@@ -1,11 +1,11 @@
 //! Figures, as SVG text.
 
 mod canvas;
-mod comparison;
 mod curves;
-mod exhibits;
+mod diagnostics;
+mod scores;
 
-pub(super) use canvas::{Figure, heat_colours};
-pub(super) use comparison::{critical_difference, gains, heat_map, time_against_score};
-pub(super) use curves::{curves, rates};
-pub(super) use exhibits::exhibits;
+pub(super) use canvas::Figure;
+pub(super) use curves::{Curves, curves, rates};
+pub(super) use diagnostics::{SamplerFigures, sampler_figures};
+pub(super) use scores::{critical_difference, gains, heat_map, time_against_score};

@@ -1,52 +1,36 @@
-//! What a view shows, in plain words.
+//! What a comparison shows, in plain words.
 
 use super::{
-    statistics::{ALPHA, datasets_needed},
-    table::legend_for,
-    view::{Design, Gain, MAX_PAIRED, MIN_DATASETS, View},
+    comparison::{Comparison, Gain, MIN_DATASETS, Observations},
+    marks::legend_for,
+    rank_tests::MAX_PAIRED,
+    statistics::{ALPHA, datasets_needed, p_text},
 };
-use crate::{Counts, Run};
+use crate::{Run, text::counted};
 
 const NAMES_LISTED: usize = 5;
 
-/// "1 fold", "2 folds".
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-pub(super) fn p_text(p: f64) -> String {
-    match p {
-        // Smaller ones underflow.
-        ..1e-300 => "<1e-300".to_owned(),
-        ..0.001 => format!("{p:.1e}"),
-        _ => format!("{p:.3}"),
-    }
-}
-
-/// An interval to print with three decimals. One that could print as a point is rounded outwards.
-pub(super) fn visible_interval((low, high): (f64, f64)) -> (f64, f64) {
-    if high - low > 1e-3 {
-        return (low, high);
-    }
-    ((low * 1e3).floor() / 1e3 + 0.0, (high * 1e3).ceil() / 1e3 + 0.0)
-}
-
 /// What a reader must know before trusting any number.
 pub(super) fn caveats(run: &Run) -> Vec<String> {
-    let Counts { done, failed, pending } = run.counts();
-    let (all, foreign) = (counted(done + failed + pending, "cell"), run.foreign_cells());
-    let caveats = [
-        (pending > 0).then(|| format!("The run is unfinished: {pending} of {all} pending.")),
-        (failed > 0).then(|| format!("{failed} of {all} failed.")),
-        (foreign > 0).then(|| format!("{foreign} of {all} came from another build of evenkeel.")),
-    ];
-    caveats.into_iter().flatten().collect()
+    let (counts, foreign) = (run.counts(), run.foreign_cells());
+    let all = counted(counts.total(), "cell");
+    let mut caveats = Vec::new();
+    if counts.pending > 0 {
+        caveats.push(format!("The run is unfinished: {} of {all} pending.", counts.pending));
+    }
+    if counts.failed > 0 {
+        caveats.push(format!("{} of {all} failed.", counts.failed));
+    }
+    if foreign > 0 {
+        caveats.push(format!("{foreign} of {all} came from another build of evenkeel."));
+    }
+    caveats
 }
 
-impl View<'_> {
-    /// What may make every score in the view too high. It comes before all else.
+impl Comparison<'_> {
+    /// What may make every score in the comparison too high. It comes before all else.
     pub(super) fn leaks(&self) -> Vec<String> {
-        let datasets = self.scope.dataset.map_or(&self.board.run.manifest.datasets[..], std::slice::from_ref);
+        let datasets = self.aggregate.dataset.map_or(&self.benchmark.run.manifest.datasets[..], std::slice::from_ref);
         let mut sentences = Vec::new();
         for info in datasets {
             for leak in &info.summary.leaks {
@@ -62,22 +46,25 @@ impl View<'_> {
 
     /// Which pipeline wins.
     pub(super) fn headline(&self) -> String {
-        let (best, metric) = (self.order[0], self.metric.name());
+        let (best, metric) = (self.best(), self.metric.name());
         let Some(mean) = self.score(best).mean else { return format!("No cell has a value of {metric}.") };
         let (name, place) = (self.name(best), self.place());
         let ties = self.order[1..].iter().filter(|&&other| self.score(other).complete() == Some(mean)).count();
-        match (self.score(best).gaps, self.order.len(), ties) {
-            (1.., ..) => format!("No pipeline has every score {place}; so far {name} leads with {metric} {mean:.3}."),
-            (_, 1, _) => format!("{name} has a mean {metric} of {mean:.3} {place}."),
-            (.., 0) => format!("{name} has the best mean {metric} {place}: {mean:.3}."),
-            _ => format!("{name} ties with {} for the best mean {metric} {place}: {mean:.3}.", counted(ties, "other")),
+        if self.score(best).gaps > 0 {
+            format!("No pipeline has every score {place}; so far {name} leads with {metric} {mean:.3}.")
+        } else if self.order.len() == 1 {
+            format!("{name} has a mean {metric} of {mean:.3} {place}.")
+        } else if ties == 0 {
+            format!("{name} has the best mean {metric} {place}: {mean:.3}.")
+        } else {
+            format!("{name} ties with {} for the best mean {metric} {place}: {mean:.3}.", counted(ties, "other"))
         }
     }
 
     /// By how much, whether that is real, and whether resampling helped.
     pub(super) fn findings(&self) -> Vec<String> {
         let mut findings = Vec::new();
-        if self.score(self.order[0]).complete().is_some() && self.order.len() > 1 {
+        if self.score(self.best()).complete().is_some() && self.order.len() > 1 {
             findings.extend(self.margin());
             findings.extend(self.overall_test());
             findings.extend(self.significance());
@@ -91,14 +78,8 @@ impl View<'_> {
         findings
     }
 
-    /// "on yeast4", "over 5 data sets".
-    pub(super) fn place(&self) -> String {
-        let over_all = || format!("over {}", counted(self.design.observations(), "data set"));
-        self.scope.dataset.map_or_else(over_all, |info| format!("on {}", info.name))
-    }
-
     fn margin(&self) -> Option<String> {
-        let (best, second) = (self.order[0], self.order[1]);
+        let (best, second) = (self.best(), self.order[1]);
         let lead = (self.score(best).complete()? - self.score(second).complete()?).abs();
         let gap = if lead == 0.0 { "level with it".to_owned() } else { format!("{lead:.3} behind") };
         let mut text = format!("Next is {}, {gap}.", self.name(second));
@@ -111,20 +92,22 @@ impl View<'_> {
     }
 
     fn overall_test(&self) -> Option<String> {
-        let friedman = &self.tournament.as_ref().filter(|all| self.can_test() && all.paired.len() > 2)?.friedman;
+        let friedman = &self.rank_tests.as_ref().filter(|all| self.can_test() && all.ranked.len() > 2)?.friedman;
         let verdict = if friedman.p < ALPHA { "differences" } else { "no difference" };
         Some(format!("Friedman's test finds {verdict} among the pipelines (p = {}).", p_text(friedman.p)))
     }
 
     /// The data sets that it takes for one of `tests` to be significant, if there are fewer.
     fn shortfall(&self, tests: usize) -> Option<usize> {
-        Some(datasets_needed(tests)).filter(|&needed| matches!(self.design, Design::Datasets(count) if count < needed))
+        let Observations::Datasets(count) = self.observations else { return None };
+        let needed = datasets_needed(tests);
+        (count < needed).then_some(needed)
     }
 
     /// Why no pair could have differed, if none could.
     fn lack_of_power(&self) -> Option<String> {
-        let pairs = self.tournament.as_ref().filter(|_| self.can_test())?.pairs.len();
-        let (needed, count) = (self.shortfall(pairs)?, self.design.observations());
+        let pairs = self.rank_tests.as_ref().filter(|_| self.can_test())?.pairs.len();
+        let (needed, count) = (self.shortfall(pairs)?, self.observations.count());
         let most = (2..).take_while(|&few| datasets_needed(few * (few - 1) / 2) <= count).last()?;
         Some(format!(
             "The tests of pairs have no power: with Holm's correction for {pairs} pairs, no result on {count} data \
@@ -136,34 +119,43 @@ impl View<'_> {
         if let Some(why) = self.lack_of_power() {
             return Some(why);
         }
-        let (tested, peers) = (self.against_best.iter().flatten().count(), self.peers());
-        let mut names: Vec<String> = peers.iter().take(NAMES_LISTED).map(|&peer| self.name(peer)).collect();
-        names.extend((peers.len() > NAMES_LISTED).then(|| format!("and {} more", peers.len() - NAMES_LISTED)));
-        let others = counted(tested, "other pipeline");
-        Some(match self.design {
-            Design::Datasets(count) if !self.can_test() => format!(
+        if let Observations::Datasets(count) = self.observations
+            && !self.can_test()
+        {
+            return Some(format!(
                 "Too few data sets for a test across them: it takes {MIN_DATASETS}, and there {} {count}. \
                  The report tests each data set on its own.",
                 if count == 1 { "is" } else { "are" }
-            ),
-            _ if tested == 0 && self.score(self.order[1]).complete().is_none() => return None,
-            _ if tested == 0 => "A single split has no variance to test a difference against.".to_owned(),
-            _ if peers.is_empty() => format!("The winner is significantly better than the {others} tested."),
-            _ if peers.len() == tested && tested > NAMES_LISTED => {
-                format!("The winner cannot be told apart from any of the {others} tested.")
-            }
-            _ if peers.len() == tested => format!("The winner cannot be told apart from {}.", names.join(", ")),
-            _ => format!(
-                "The winner is significantly better than {} of the {others} tested, and cannot be told apart from {}.",
-                tested - peers.len(),
-                names.join(", ")
-            ),
+            ));
+        }
+        let tested = self.against_best.iter().flatten().count();
+        if tested == 0 {
+            let has_runner_up = self.score(self.order[1]).complete().is_some();
+            return has_runner_up.then(|| "A single split has no variance to test a difference against.".to_owned());
+        }
+        let level = self.indistinguishable();
+        let (others, names) = (counted(tested, "other pipeline"), self.first_names(&level));
+        Some(if level.is_empty() {
+            format!("The winner is significantly better than the {others} tested.")
+        } else if level.len() < tested {
+            let beaten = tested - level.len();
+            format!(
+                "The winner is significantly better than {beaten} of the {others} tested, \
+                 and cannot be told apart from {names}."
+            )
+        } else if tested > NAMES_LISTED {
+            format!("The winner cannot be told apart from any of the {others} tested.")
+        } else {
+            format!("The winner cannot be told apart from {names}.")
         })
     }
 
-    /// "no resampling", or the baseline's label.
-    pub(super) fn baseline_name(&self) -> &str {
-        Some(self.board.run.manifest.baseline.as_str()).filter(|&label| label != "none").unwrap_or("no resampling")
+    fn first_names(&self, pipelines: &[usize]) -> String {
+        let mut names: Vec<String> = pipelines.iter().take(NAMES_LISTED).map(|&each| self.name(each)).collect();
+        if pipelines.len() > NAMES_LISTED {
+            names.push(format!("and {} more", pipelines.len() - NAMES_LISTED));
+        }
+        names.join(", ")
     }
 
     fn effect_of_resampling(&self) -> Option<String> {
@@ -172,11 +164,14 @@ impl View<'_> {
             self.gains.iter().filter(|gain| gain.mean != 0.0).partition(|gain| gain.mean > 0.0);
         let tests = self.gains.iter().filter(|gain| gain.adjusted.is_some()).count();
         let shortfall = self.shortfall(tests).filter(|_| self.can_test());
-        let significant = |gains: &[&Gain]| match gains.iter().filter(|g| g.adjusted.is_some_and(|p| p < ALPHA)).count()
-        {
-            _ if tests == 0 || shortfall.is_some() || gains.is_empty() => String::new(),
-            0 => " (none significantly)".to_owned(),
-            count => format!(" ({count} significantly)"),
+        let significant = |gains: &[&Gain]| {
+            if tests == 0 || shortfall.is_some() || gains.is_empty() {
+                return String::new();
+            }
+            match gains.iter().filter(|gain| gain.is_significant()).count() {
+                0 => " (none significantly)".to_owned(),
+                count => format!(" ({count} significantly)"),
+            }
         };
         let mut text = format!(
             "Against {baseline} with the same classifier, {} of {} did better{} and {} worse{}",
@@ -189,21 +184,24 @@ impl View<'_> {
         if largest.mean > 0.0 {
             text += &format!("; the largest gain is {:.3}, by {}", largest.mean, self.name(largest.pipeline));
         }
-        text.extend(
-            shortfall.map(|needed| format!(". It takes {needed} data sets for any of these to be significant")),
-        );
+        if let Some(needed) = shortfall {
+            text += &format!(". It takes {needed} data sets for any of these to be significant");
+        }
         Some(text + ".")
     }
 
     /// Whether resampling helped at all.
     fn best_baseline(&self) -> Option<String> {
-        let (baselines, baseline) = (self.board.baselines(), self.gains.first().map(|_| self.baseline_name())?);
+        if self.gains.is_empty() {
+            return None;
+        }
+        let (baselines, baseline) = (self.benchmark.baselines(), self.baseline_name());
         let plain = self.order.iter().copied().find(|&pipeline| baselines[pipeline] == Some(pipeline))?;
         let mean = self.score(plain).complete()?;
+        if self.score(self.best()).mean == Some(mean) {
+            return Some(format!("Nothing beats the best pipeline with {baseline}."));
+        }
         let verdict = match self.against_best[plain] {
-            _ if self.score(self.order[0]).mean == Some(mean) => {
-                return Some(format!("Nothing beats the best pipeline with {baseline}."));
-            }
             Some(p) if p < ALPHA => ", significantly worse than the winner",
             Some(_) if self.lack_of_power().is_none() => ", which cannot be told apart from the winner",
             _ => "",
@@ -213,9 +211,9 @@ impl View<'_> {
 
     /// The tests behind the findings.
     pub(super) fn methods_note(&self) -> String {
-        let Some(tournament) = &self.tournament else {
-            return match &self.design {
-                Design::Splits(splits) if self.can_test() => format!(
+        let Some(tests) = &self.rank_tests else {
+            return match &self.observations {
+                Observations::Splits(splits) if self.can_test() => format!(
                     "Nadeau and Bengio's corrected t-test over {} distinct splits, with test rows / training rows = \
                      {:.3}; Holm's correction; two-sided, at the {ALPHA} level.",
                     splits.count(),
@@ -224,10 +222,10 @@ impl View<'_> {
                 _ => String::new(),
             };
         };
-        let (friedman, all) = (&tournament.friedman, self.order.len());
-        let entrants = friedman.mean_ranks.len();
+        let (friedman, all) = (&tests.friedman, self.order.len());
+        let tested = friedman.mean_ranks.len();
         let mut text = format!(
-            "Friedman's test of {entrants} pipelines {}: χ² = {:.2} (p = {}); Iman-Davenport F = {:.2} (p = {}). \
+            "Friedman's test of {tested} pipelines {}: χ² = {:.2} (p = {}); Iman-Davenport F = {:.2} (p = {}). \
              Pairs: Wilcoxon's signed-rank test with Holm's correction; two-sided, at the {ALPHA} level.",
             self.place(),
             friedman.chi_squared,
@@ -235,13 +233,13 @@ impl View<'_> {
             friedman.f,
             p_text(friedman.p),
         );
-        if entrants < all {
-            text += &format!(" Not tested, for lack of scores: {}.", counted(all - entrants, "pipeline"));
+        if tested < all {
+            text += &format!(" Not tested, for lack of scores: {}.", counted(all - tested, "pipeline"));
         }
-        if entrants > MAX_PAIRED {
+        if tested > MAX_PAIRED {
             text += &format!(" Only the {MAX_PAIRED} with the best means are tested in pairs.");
         }
-        let pairs = tournament.pairs.len();
+        let pairs = tests.pairs.len();
         if self.shortfall(pairs).is_some() {
             text += &format!(" These data sets are too few for any of {} to be significant.", counted(pairs, "pair"));
         }

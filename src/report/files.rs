@@ -8,7 +8,7 @@ use std::{
 
 use rayon::prelude::*;
 
-use super::{Recommendation, plot::Figure, table::Table};
+use super::{plot::Figure, recommendation::Recommendation, report_table::ReportTable};
 use crate::{Error, Result};
 
 /// Lists what the last report wrote, so that the next removes those files and none of the user's.
@@ -19,29 +19,30 @@ const LONGEST_STEM: usize = 60;
 
 /// Contents by path within the run folder.
 #[derive(Default)]
-pub(super) struct Files(BTreeMap<String, String>);
+pub(super) struct ReportFiles(BTreeMap<String, String>);
 
 /// For each of `names`, a part of a file name that is safe anywhere and unlike the others in any letter case.
 pub(super) fn stems<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
     let mut taken = HashSet::new();
-    let stem = |(index, name): (usize, &str)| {
+    let mut stems = Vec::new();
+    for (index, name) in names.enumerate() {
         let words = name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty());
         let mut stem = words.collect::<Vec<_>>().join("-");
         stem.truncate(LONGEST_STEM);
         while stem.is_empty() || !taken.insert(stem.to_lowercase()) {
             stem += &format!("_{}", index + 1);
         }
-        stem
-    };
-    names.enumerate().map(stem).collect()
+        stems.push(stem);
+    }
+    stems
 }
 
-impl Files {
+impl ReportFiles {
     pub(super) fn figure(&mut self, stem: &str, figure: &Figure) {
         self.0.insert(format!("figures/{stem}.svg"), figure.svg().into_string());
     }
 
-    pub(super) fn table(&mut self, stem: &str, table: &Table) {
+    pub(super) fn table(&mut self, stem: &str, table: &ReportTable) {
         self.0.insert(format!("tables/{stem}.tex"), table.latex());
         self.0.insert(format!("tables/{stem}.md"), table.markdown());
     }
@@ -70,7 +71,9 @@ impl Files {
             change(name, &|path| fs::remove_file(path))?;
         }
         change(INDEX, &|path| fs::write(path, self.0.keys().map(|name| format!("{name}\n")).collect::<String>()))?;
-        FOLDERS.iter().try_for_each(|name| change(name, &|path| fs::create_dir_all(path)))?;
+        for name in FOLDERS {
+            change(name, &|path| fs::create_dir_all(path))?;
+        }
         self.0.par_iter().try_for_each(|(name, text)| change(name, &|path| fs::write(path, text)))
     }
 }

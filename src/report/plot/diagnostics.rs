@@ -1,53 +1,91 @@
 //! What each sampler did to the first fold of one data set.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, ops::Range};
 
 use plotters::style::text_anchor::HPos;
 
 use super::canvas::*;
 use crate::{
     Result,
-    report::view::View,
+    report::{
+        colour::{FAINT, GREY, INK, MUTED, PALETTE},
+        comparison::Comparison,
+    },
     sweep::{DatasetInfo, Diagnostics, Outcome, PointCloud},
 };
 
 const MAX_SAMPLERS: usize = 24;
 const WIDTH: f64 = 252.0;
 
-/// A figure per sampler of its rows in two dimensions, and one per network of its losses.
-pub(crate) fn exhibits(view: &View, info: &DatasetInfo) -> Result<[Vec<Figure>; 2]> {
-    let (board, mut seen) = (view.board, BTreeSet::new());
-    let first_fold = |&pipeline: &usize| {
-        let outcome =
-            (*view.scope.standings[pipeline].outcomes.first()?).filter(|outcome| outcome.diagnostics.is_some())?;
-        seen.insert(&board.pipelines[pipeline][..2]).then_some((pipeline, outcome))
-    };
-    let mut shown: Vec<_> = view.order.iter().filter_map(first_fold).take(MAX_SAMPLERS).collect();
-    shown.sort_by_key(|&(pipeline, _)| pipeline);
-    let mut exhibits = Vec::new();
-    for (pipeline, outcome) in shown {
-        let exhibit = board.cells(view.scope, pipeline).next().map(|cell| cell.diagnostics()).transpose()?.flatten();
-        exhibits.extend(exhibit.map(|exhibit| (clipped(&board.resampling(pipeline), 38), outcome, exhibit)));
+pub(in crate::report) struct SamplerFigures {
+    /// A figure per sampler, of its rows in two dimensions.
+    pub rows: Vec<Figure>,
+    /// A figure per sampler that trains networks.
+    pub losses: Vec<Figure>,
+}
+
+/// One sampler, with its filter, on the first fold.
+struct FirstFold<'a> {
+    name: String,
+    outcome: &'a Outcome,
+    diagnostics: Diagnostics,
+}
+
+pub(in crate::report) fn sampler_figures(comparison: &Comparison, info: &DatasetInfo) -> Result<SamplerFigures> {
+    let folds = first_folds(comparison)?;
+    let frame = [0, 1].map(|axis| shared_range(&folds, axis));
+    let mut figures = SamplerFigures { rows: Vec::new(), losses: Vec::new() };
+    for fold in &folds {
+        figures.rows.push(scatter(fold, info, &frame));
+        if !fold.diagnostics.losses.is_empty() {
+            figures.losses.push(losses(&fold.name, &fold.diagnostics));
+        }
     }
-    // One frame for all, so that they can be compared; a few far rows must not shrink the rest to a speck.
-    let frame = [0, 1].map(|axis| {
-        let points = exhibits.iter().flat_map(|(.., exhibit)| &exhibit.clouds).flat_map(|cloud| &cloud.points);
-        let mut values: Vec<f64> = points.map(|point| f64::from(point[axis])).collect();
-        let (count, trimmed) = (values.len(), values.len() / 200);
-        let ends = [trimmed, count.saturating_sub(trimmed + 1)].into_iter().filter(|&end| end < count);
-        range_of(ends.map(|end| *values.select_nth_unstable_by(end, f64::total_cmp).1))
-    });
-    let scatters = exhibits.iter().map(|(name, outcome, exhibit)| scatter(name, outcome, exhibit, info, &frame));
-    let trained = exhibits.iter().filter(|(.., exhibit)| !exhibit.losses.is_empty());
-    Ok([scatters.collect(), trained.map(|(name, _, exhibit)| losses(name, exhibit)).collect()])
+    Ok(figures)
+}
+
+/// For the samplers of the best pipelines, in the spec's order.
+fn first_folds<'a>(comparison: &Comparison<'a>) -> Result<Vec<FirstFold<'a>>> {
+    let benchmark = comparison.benchmark;
+    let (mut seen, mut shown) = (BTreeSet::new(), Vec::new());
+    for &pipeline in &comparison.order {
+        if let Some(&Some(outcome)) = comparison.result(pipeline).outcomes.first()
+            && outcome.diagnostics.is_some()
+            && shown.len() < MAX_SAMPLERS
+            && seen.insert(benchmark.pipelines[pipeline].sampling())
+        {
+            shown.push((pipeline, outcome));
+        }
+    }
+    shown.sort_by_key(|&(pipeline, _)| pipeline);
+
+    let mut folds = Vec::new();
+    for (pipeline, outcome) in shown {
+        if let Some(cell) = benchmark.cells(comparison.aggregate, pipeline).next()
+            && let Some(diagnostics) = cell.diagnostics()?
+        {
+            folds.push(FirstFold { name: clipped(&benchmark.sampling_name(pipeline), 38), outcome, diagnostics });
+        }
+    }
+    Ok(folds)
+}
+
+/// One range for all the figures, so that they can be compared. A few far rows must not shrink the rest to a speck.
+fn shared_range(folds: &[FirstFold], axis: usize) -> Range<f64> {
+    let points = folds.iter().flat_map(|fold| &fold.diagnostics.clouds).flat_map(|cloud| &cloud.points);
+    let mut values: Vec<f64> = points.map(|point| f64::from(point[axis])).collect();
+    if values.is_empty() {
+        return range_of([]);
+    }
+    let trimmed = values.len() / 200;
+    let ends = [trimmed, values.len() - trimmed - 1];
+    range_of(ends.map(|end| *values.select_nth_unstable_by(end, f64::total_cmp).1))
 }
 
 fn scatter(
-    name: &str,
-    outcome: &Outcome,
-    exhibit: &Diagnostics,
+    FirstFold { name, outcome, diagnostics }: &FirstFold,
     info: &DatasetInfo,
-    frame: &[std::ops::Range<f64>; 2],
+    frame: &[Range<f64>; 2],
 ) -> Figure {
     let is_binary = info.classes.len() == 2;
     let colour = |cloud: &PointCloud| match (is_binary, cloud.synthetic, cloud.class) {
@@ -60,7 +98,7 @@ fn scatter(
         let kind = if cloud.synthetic { "synthetic" } else { "real" };
         (format!("{}: {} {kind}", info.classes[cloud.class], cloud.rows), colour(cloud))
     };
-    let mut listed: Vec<&PointCloud> = exhibit.clouds.iter().collect();
+    let mut listed: Vec<&PointCloud> = diagnostics.clouds.iter().collect();
     listed.dedup_by(|a, b| !is_binary && a.class == b.class);
     let legend: Vec<_> = listed.into_iter().take(PALETTE.len()).map(describe).collect();
     let quality = match (outcome.fallback.as_str(), outcome.silhouette.zip(outcome.mmd)) {
@@ -80,8 +118,8 @@ fn scatter(
             (4.0 + (WIDTH - 8.0) * share(0).clamp(0.0, 1.0), bottom - (bottom - top) * share(1).clamp(0.0, 1.0))
         };
         // The rarest on top, where it can be seen.
-        let mut clouds: Vec<&PointCloud> = exhibit.clouds.iter().collect();
-        clouds.sort_by_key(|cloud| (std::cmp::Reverse(info.summary.classes[cloud.class].1), !cloud.synthetic));
+        let mut clouds: Vec<&PointCloud> = diagnostics.clouds.iter().collect();
+        clouds.sort_by_key(|cloud| (std::cmp::Reverse(info.class_size(cloud.class)), !cloud.synthetic));
         for cloud in clouds {
             let (diameter, opacity) = if cloud.synthetic { (3.0, 0.6) } else { (4.0, 0.85) };
             canvas.dots(cloud.points.iter().map(place), colour(cloud), diameter, opacity);
@@ -98,7 +136,11 @@ fn losses(name: &str, Diagnostics { losses, .. }: &Diagnostics) -> Figure {
         canvas.text(name, (4.0, 10.0), HPos::Left, INK);
         let last = losses.iter().flat_map(|curve| &curve.steps).fold(1, |last, &step| step.max(last));
         let y = range_of(losses.iter().flat_map(|curve| &curve.values).map(|&value| f64::from(value)));
-        let at = canvas.axes([42.0, 24.0, 18.0, foot], Axis::new(0.0..last as f64, "step"), Axis::new(y, ""));
+        let at = canvas.axes(
+            Margins { left: 42.0, top: 24.0, right: 18.0, bottom: foot },
+            Axis::new(0.0..last as f64, "step"),
+            Axis::new(y, ""),
+        );
         for (curve, colour) in curves() {
             let points = curve.steps.iter().zip(&curve.values).filter(|(_, value)| value.is_finite());
             canvas.line(points.map(|(&step, &value)| at((step as f64, f64::from(value)))), colour, 1.4);

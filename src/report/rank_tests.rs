@@ -1,0 +1,90 @@
+//! Comparing pipelines across data sets, after Demšar: Friedman's test of all, then Wilcoxon's of each pair.
+
+use super::statistics::{ALPHA, Friedman, Test, friedman, holm, round_off, wilcoxon};
+
+/// All pairs are tested among this many pipelines at most.
+pub(super) const MAX_PAIRED: usize = 50;
+
+pub(super) struct RankTests {
+    pub friedman: Friedman,
+    /// The pipelines that were tested in pairs, the best rank first.
+    pub ranked: Vec<RankedPipeline>,
+    pub pairs: Vec<PairTest>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct RankedPipeline {
+    pub pipeline: usize,
+    pub mean_rank: f64,
+}
+
+pub(super) struct PairTest {
+    /// Positions in `ranked`.
+    pub better: usize,
+    pub worse: usize,
+    pub test: Test,
+    /// Holm's p-value, or Friedman's if that is larger, since pairs count only once Friedman's test rejects.
+    pub adjusted: f64,
+}
+
+/// Positions in `ranked`, from the first to the last, between which no pair differs.
+#[derive(Debug, PartialEq)]
+pub(super) struct Clique {
+    pub first: usize,
+    pub last: usize,
+}
+
+impl RankTests {
+    /// `losses` has a row per data set, with a loss for each of `pipelines`, which are in order of merit.
+    pub(super) fn new(pipelines: &[usize], losses: &[Vec<f64>]) -> Self {
+        let friedman = friedman(losses);
+        let mut columns: Vec<usize> = (0..pipelines.len().min(MAX_PAIRED)).collect();
+        columns.sort_by(|&a, &b| friedman.mean_ranks[a].total_cmp(&friedman.mean_ranks[b]));
+
+        let (mut ranked, mut pairs) = (Vec::new(), Vec::new());
+        for (better, &column) in columns.iter().enumerate() {
+            ranked.push(RankedPipeline { pipeline: pipelines[column], mean_rank: friedman.mean_ranks[column] });
+            for (worse, &other) in columns.iter().enumerate().skip(better + 1) {
+                let differences: Vec<f64> = losses.iter().map(|row| round_off(row[column] - row[other])).collect();
+                let test = wilcoxon(&differences);
+                pairs.push(PairTest { better, worse, test, adjusted: test.p });
+            }
+        }
+        let floor = if pipelines.len() > 2 { friedman.p } else { 0.0 };
+        let p_values: Vec<f64> = pairs.iter().map(|pair| pair.test.p).collect();
+        for (pair, adjusted) in pairs.iter_mut().zip(holm(&p_values)) {
+            pair.adjusted = adjusted.max(floor);
+        }
+        Self { friedman, ranked, pairs }
+    }
+
+    /// Those that lie within no other.
+    pub(super) fn cliques(&self) -> Vec<Clique> {
+        let mut last_from = vec![self.ranked.len() - 1; self.ranked.len()];
+        for pair in self.pairs.iter().filter(|pair| pair.adjusted < ALPHA) {
+            for last in &mut last_from[..=pair.better] {
+                *last = (*last).min(pair.worse - 1);
+            }
+        }
+        let mut cliques = Vec::new();
+        for (first, &last) in last_from.iter().enumerate() {
+            if last > first && (first == 0 || last_from[first - 1] < last) {
+                cliques.push(Clique { first, last });
+            }
+        }
+        cliques
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_clique_never_spans_a_pair_that_differs() {
+        let differ = |(better, worse)| PairTest { better, worse, test: Test { statistic: 0.0, p: 0.0 }, adjusted: 0.0 };
+        let mut tests = RankTests::new(&[0, 1, 2, 3, 4], &[vec![0.0; 5], vec![0.0; 5]]);
+        tests.pairs = [(0, 2), (1, 4), (3, 4)].map(differ).into();
+        assert_eq!(tests.cliques(), [Clique { first: 0, last: 1 }, Clique { first: 1, last: 3 }]);
+    }
+}
