@@ -99,48 +99,72 @@ fn is_identifier(column: &Column) -> bool {
     values.dedup();
     let name = column.name.to_lowercase();
     let is_called_id = name.split(['_', ' ', '.', '-']).any(|word| word == "id") || column.name.ends_with("Id");
-    match values.as_slice() {
-        _ if values.len() * 10 < rows * 9 => false,
-        // Serial numbers lie close together, or are long and all of about one length; measurements are neither.
-        [low, .., high] => {
-            is_called_id || only_rises || high - low < 2.0 * rows as f64 || (*low >= 5e4 && column.name == "column_1")
-        }
-        _ => false,
-    }
+    let &[low, .., high] = values.as_slice() else { return false };
+    let is_nearly_unique = values.len() * 10 >= rows * 9;
+    // Serial numbers lie close together, or are long and come first in a file without names; measurements do neither.
+    let are_close = high - low < 2.0 * rows as f64;
+    let is_long_and_first = low >= 5e4 && column.name == "column_1";
+    is_nearly_unique && (is_called_id || only_rises || are_close || is_long_and_first)
 }
 
 /// Whether a column's categories, ranges or missing cells alone tell every row's class.
 fn gives_label_away(column: &Column, labels: &[usize], sizes: &[usize]) -> bool {
-    let cells = || column.values.iter().copied().zip(labels.iter().copied());
     let mut missing = vec![0; sizes.len()];
-    cells().filter(|(value, _)| value.is_nan()).for_each(|(_, label)| missing[label] += 1);
+    for (value, &label) in column.values.iter().zip(labels) {
+        if value.is_nan() {
+            missing[label] += 1;
+        }
+    }
     if sizes.len() == 2 && (missing == [sizes[0], 0] || missing == [0, sizes[1]]) {
         return true;
     }
     if missing.iter().zip(sizes).any(|(missing, size)| missing * 2 > *size) {
         return false;
     }
-    let cells = || cells().filter(|(value, _)| !value.is_nan());
-    let mut ranges = vec![(f64::INFINITY, f64::NEG_INFINITY); sizes.len()];
-    let are_apart = |ranges: &[(f64, f64)]| {
-        let mut seen: Vec<_> = ranges.iter().filter(|range| range.0 <= range.1).collect();
-        seen.sort_by(|a, b| a.0.total_cmp(&b.0));
-        seen.windows(2).all(|pair| pair[0].1 < pair[1].0)
-    };
-    // Ranges that overlap stay so, and nearly every column's do within its first rows.
-    let stays_apart = |(row, (value, label)): (usize, (f64, usize))| {
-        ranges[label] = (ranges[label].0.min(value), ranges[label].1.max(value));
-        !row.is_power_of_two() || are_apart(&ranges)
-    };
-    if column.levels.is_none() && cells().enumerate().all(stays_apart) && are_apart(&ranges) {
-        return true;
+    let is_numeric = column.levels.is_none();
+    (is_numeric && has_a_range_per_class(column, labels, sizes.len())) || has_a_class_per_value(column, labels, sizes)
+}
+
+/// The values that are not missing, with their rows' labels.
+fn labelled_values<'a>(column: &'a Column, labels: &'a [usize]) -> impl Iterator<Item = (f64, usize)> + 'a {
+    column.values.iter().copied().zip(labels.iter().copied()).filter(|(value, _)| !value.is_nan())
+}
+
+fn has_a_range_per_class(column: &Column, labels: &[usize], classes: usize) -> bool {
+    #[derive(Clone, Copy)]
+    struct Span {
+        low: f64,
+        high: f64,
     }
+    let are_apart = |spans: &[Span]| {
+        let mut seen: Vec<&Span> = spans.iter().filter(|span| span.low <= span.high).collect();
+        seen.sort_by(|a, b| a.low.total_cmp(&b.low));
+        seen.windows(2).all(|pair| pair[0].high < pair[1].low)
+    };
+    let mut spans = vec![Span { low: f64::INFINITY, high: f64::NEG_INFINITY }; classes];
+    for (row, (value, label)) in labelled_values(column, labels).enumerate() {
+        let span = &mut spans[label];
+        span.low = span.low.min(value);
+        span.high = span.high.max(value);
+        // Ranges that overlap stay so, and nearly every column's do within its first rows.
+        if row.is_power_of_two() && !are_apart(&spans) {
+            return false;
+        }
+    }
+    are_apart(&spans)
+}
+
+fn has_a_class_per_value(column: &Column, labels: &[usize], sizes: &[usize]) -> bool {
     // Rare values are pure by chance, so there must be few values for the rarer rows.
-    let most_values = (labels.len() - sizes.iter().max().unwrap_or(&0)).max(2 * sizes.len()).min(labels.len() / 5);
+    let rarer_rows = labels.len() - sizes.iter().max().unwrap_or(&0);
+    let most_values = rarer_rows.max(2 * sizes.len()).min(labels.len() / 5);
     let mut class_of = HashMap::new();
-    cells().all(|(value, label)| {
-        *class_of.entry(value.to_bits()).or_insert(label) == label && class_of.len() <= most_values
-    })
+    for (value, label) in labelled_values(column, labels) {
+        if *class_of.entry(value.to_bits()).or_insert(label) != label || class_of.len() > most_values {
+            return false;
+        }
+    }
+    true
 }
 
 fn split_groups(dataset: &Dataset) -> Option<Leak> {
@@ -163,25 +187,42 @@ fn split_groups(dataset: &Dataset) -> Option<Leak> {
 fn near_twins(names: &[String]) -> Option<String> {
     let key = |name: &str| name.trim_end_matches('.').to_lowercase().split_whitespace().collect::<String>();
     let mut seen = HashMap::new();
-    names.iter().filter(|name| name.len() > 1).find_map(|name| Some(listed([seen.insert(key(name), name)?, name])))
+    for name in names.iter().filter(|name| name.len() > 1) {
+        if let Some(earlier) = seen.insert(key(name), name) {
+            return Some(listed([earlier, name]));
+        }
+    }
+    None
 }
 
-fn spelled_twice(dataset: &Dataset) -> impl Iterator<Item = String> {
-    // A second spelling of the positive class would vanish among the rest.
-    let is_positive = |name: &&String| dataset.classes().len() == 2 && name.eq_ignore_ascii_case(&dataset.classes()[1]);
-    let levels = dataset.target().levels();
-    let in_rest = |name: &&String| {
-        let level = levels.iter().position(|level| level == *name).unwrap_or(0) as f64;
-        dataset.target().values.iter().position(|&value| value == level).is_some_and(|row| dataset.labels()[row] == 0)
-    };
-    let hidden = levels.iter().filter(is_positive).filter(in_rest);
-    let names: Vec<String> = dataset.classes().iter().chain(hidden).cloned().collect();
-    let classes = near_twins(&names).map(|pair| {
-        format!("classes {pair} may be one class spelled twice; if so, merge them with `labels` (--labels)")
-    });
-    let categories = dataset.features().filter_map(|column| {
-        let (pair, name) = (near_twins(column.levels())?, quoted(&column.name));
-        Some(format!("{pair} in column {name} may be one category spelled twice, but were read as two"))
-    });
-    classes.into_iter().chain(categories.take(5))
+fn spelled_twice(dataset: &Dataset) -> Vec<String> {
+    const MAX_COLUMNS: usize = 5;
+    let mut warnings = Vec::new();
+    let class_names = [dataset.classes(), &hidden_spellings_of_positive(dataset)].concat();
+    if let Some(pair) = near_twins(&class_names) {
+        warnings
+            .push(format!("classes {pair} may be one class spelled twice; if so, merge them with `labels` (--labels)"));
+    }
+    let with_twins = dataset.features().filter_map(|column| Some((column, near_twins(column.levels())?)));
+    for (column, pair) in with_twins.take(MAX_COLUMNS) {
+        let name = quoted(&column.name);
+        warnings.push(format!("{pair} in column {name} may be one category spelled twice, but were read as two"));
+    }
+    warnings
+}
+
+/// The positive class's name in other letter cases, where those went among the rest.
+fn hidden_spellings_of_positive(dataset: &Dataset) -> Vec<String> {
+    let [_, positive] = dataset.classes() else { return Vec::new() };
+    let target = dataset.target();
+    let mut hidden = Vec::new();
+    for (level, name) in target.levels().iter().enumerate() {
+        if name.eq_ignore_ascii_case(positive)
+            && let Some(row) = target.values.iter().position(|&value| value == level as f64)
+            && dataset.labels()[row] == 0
+        {
+            hidden.push(name.clone());
+        }
+    }
+    hidden
 }

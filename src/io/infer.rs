@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::read::{Kind, RawCell, RawCells, RawColumn};
+use super::read::{DeclaredType, RawCell, RawCells, RawColumn};
 use crate::{
     Error, Result,
     data::{
@@ -19,14 +19,16 @@ const FORMATTED: &str = "has a unit, a thousands separator, an unusual sign or a
 const STRAY: &str = "is not a number, but the column is numeric; correct the cell, list the word under \
     `missing` (--missing), or list the column under `nominal` (--nominal) or `drop` (--drop)";
 
-/// A column with its type, or word that its numbers are categories and must be read again as they are spelled.
-pub(super) enum Settled {
-    Typed(Column),
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum ColumnType {
+    Numeric,
+    Nominal,
+    /// Categories, of which some were read as numbers. Their spelling is lost, so the column must be read as text.
     Mixed,
 }
 
 /// `place` names the file and line of a row.
-pub(super) fn settle(raw: RawColumn, place: &(dyn Fn(usize) -> String + Sync)) -> Result<Settled> {
+pub(super) fn column_type(raw: &RawColumn, place: &(dyn Fn(usize) -> String + Sync)) -> Result<ColumnType> {
     let counts = raw.cells.word_counts();
     let used = || (0..counts.len()).filter(|&word| counts[word] > 0);
     let refuse = |row: usize, text: &str, problem: &str| {
@@ -44,7 +46,7 @@ pub(super) fn settle(raw: RawColumn, place: &(dyn Fn(usize) -> String + Sync)) -
 
     if raw.role == Role::Feature {
         let stray = words.first().filter(|_| is_numeric_text).map(|&word| (word, STRAY));
-        if let Some((word, problem)) = stray.or_else(|| misread_word(&raw, &words, &counts)) {
+        if let Some((word, problem)) = stray.or_else(|| misread_word(raw, &words, &counts)) {
             return Err(refuse_word(word, problem));
         }
         if let Some(row) = raw.cells.stored.iter().position(|value| value.abs() > LARGEST_VALUE) {
@@ -54,7 +56,7 @@ pub(super) fn settle(raw: RawColumn, place: &(dyn Fn(usize) -> String + Sync)) -
         }
     }
     if (is_numeric_text || !raw.cells.as_text) && words.is_empty() {
-        return Ok(Settled::Typed(numeric(raw)));
+        return Ok(ColumnType::Numeric);
     }
     if raw.role.is_feature() && used().count() > MAX_LEVELS {
         return Err(Error::input(format!(
@@ -65,11 +67,8 @@ pub(super) fn settle(raw: RawColumn, place: &(dyn Fn(usize) -> String + Sync)) -
             used().count()
         )));
     }
-    if raw.cells.stored.iter().any(|value| !value.is_nan()) {
-        return Ok(Settled::Mixed);
-    }
-    let is_declared_text = matches!(raw.kind, Kind::Text | Kind::NullableText | Kind::Categories | Kind::Levels(_));
-    Ok(Settled::Typed(Column { is_declared_text, ..nominal(raw.name, raw.cells, &counts) }))
+    let has_numbers = raw.cells.stored.iter().any(|value| !value.is_nan());
+    Ok(if has_numbers { ColumnType::Mixed } else { ColumnType::Nominal })
 }
 
 /// A word that shows that the column does not hold categories, and what to do about it.
@@ -82,9 +81,9 @@ fn misread_word(raw: &RawColumn, words: &[usize], counts: &[usize]) -> Option<(u
         matching.next().filter(|_| share * 2 > total)
     };
     match raw.kind {
-        Kind::Levels(_) | Kind::Categories => return None,
-        Kind::Date => return Some((first, DATE)),
-        Kind::Numeric if !raw.cells.as_text => return Some((first, STRAY)),
+        DeclaredType::Levels(_) | DeclaredType::Categories => return None,
+        DeclaredType::Date => return Some((first, DATE)),
+        DeclaredType::Numeric if !raw.cells.as_text => return Some((first, STRAY)),
         _ => {}
     }
     if let Some(word) = mostly(looks_like_date) {
@@ -96,18 +95,26 @@ fn misread_word(raw: &RawColumn, words: &[usize], counts: &[usize]) -> Option<(u
     if let Some(word) = mostly(looks_like_formatted_number).or_else(|| mostly(has_unit).filter(|_| words.len() > 20)) {
         return Some((word, FORMATTED));
     }
-    // A few small whole numbers beside a common word are categories, as in 2, 3, 4, more.
-    let numbers = || raw.cells.stored.iter().filter(|value| !value.is_nan());
+    are_strays(raw, words, counts).then_some((first, STRAY))
+}
+
+/// Whether `words` are slips among numbers. A few small whole numbers beside a common word are categories, as in
+/// 2, 3, 4, more.
+fn are_strays(raw: &RawColumn, words: &[usize], counts: &[usize]) -> bool {
+    const FEW_VALUES: usize = 10;
+    let numbers = || raw.cells.stored.iter().copied().filter(|value| !value.is_nan());
+    // Numbers such as 007, which are stored as words.
+    let distinct_codes = counts.iter().filter(|&&count| count > 0).count() - words.len();
     let mut distinct = HashSet::new();
-    let codes = counts.iter().filter(|&&count| count > 0).count() - words.len();
-    let is_varied = codes > 10
-        || numbers().any(|&value| {
+    let is_varied = distinct_codes > FEW_VALUES
+        || numbers().any(|value| {
             distinct.insert(value.to_bits());
-            distinct.len() > 10 || !is_whole(value)
+            distinct.len() > FEW_VALUES || !is_whole(value)
         });
-    let count = numbers().count() + counts.iter().sum::<usize>() - total;
-    let is_rare = count >= 20 * total || (total == 1 && count > 2);
-    (is_rare || (is_varied && (count > total || words.len() <= 3))).then_some((first, STRAY))
+    let word_cells: usize = words.iter().map(|&word| counts[word]).sum();
+    let number_cells = numbers().count() + counts.iter().sum::<usize>() - word_cells;
+    let are_rare = number_cells >= 20 * word_cells || (word_cells == 1 && number_cells > 2);
+    are_rare || (is_varied && (number_cells > word_cells || words.len() <= 3))
 }
 
 fn looks_like_date(text: &str) -> bool {
@@ -139,7 +146,7 @@ fn has_unit(text: &str) -> bool {
     text.len() - number.len() <= 6 && looks_like_formatted_number(number)
 }
 
-fn numeric(raw: RawColumn) -> Column {
+pub(super) fn numeric(raw: RawColumn) -> Column {
     let (mut column, words) = with_missing_cells(raw.name, raw.cells);
     if !words.is_empty() {
         for (row, value) in column.values.iter_mut().enumerate() {
@@ -152,8 +159,9 @@ fn numeric(raw: RawColumn) -> Column {
     column
 }
 
-fn nominal(name: String, cells: RawCells, counts: &[usize]) -> Column {
-    let (mut column, mut words) = with_missing_cells(name, cells);
+pub(super) fn nominal(raw: RawColumn) -> Column {
+    let counts = raw.cells.word_counts();
+    let (mut column, mut words) = with_missing_cells(raw.name, raw.cells);
     let used: Vec<usize> = (0..counts.len()).filter(|&word| counts[word] > 0).collect();
     let order = natural_order(&used.iter().map(|&word| &words[word]).collect::<Vec<_>>());
     let (mut codes, mut levels) = (vec![f64::NAN; counts.len()], Vec::new());
@@ -166,7 +174,7 @@ fn nominal(name: String, cells: RawCells, counts: &[usize]) -> Column {
             *value = codes[word];
         }
     }
-    Column { levels: Some(levels), ..column }
+    Column { levels: Some(levels), is_declared_text: raw.kind.is_text(), ..column }
 }
 
 /// A column whose missing cells are plain NaN, with their spellings noted, and the words that its other cells hold.

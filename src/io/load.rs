@@ -6,18 +6,18 @@ use bytes::Bytes;
 use rayon::prelude::*;
 
 use super::{
-    infer::{Settled, settle},
+    infer::{self, ColumnType},
     openml::{Fetched, OpenMl},
-    read::{self, RawTable, Request},
+    read::{self, RawTable, ReadRequest},
     shipped,
-    source::{Partitions, name_parts},
+    source::{NameParts, Partitions},
 };
 use crate::{
     Error, Result,
     data::{
         Dataset, DatasetOptions, DatasetParts, Format, Given, Source, Table,
         classes::{Classes, retain},
-        column::{listed, quoted},
+        column::{Column, listed, quoted},
         roles::{Declared, Role},
     },
     error::contain_panic,
@@ -39,7 +39,7 @@ impl Part<'_> {
         }
     }
 
-    fn read(&self, request: &Request) -> Result<RawTable> {
+    fn read(&self, request: &ReadRequest) -> Result<RawTable> {
         let bytes = match self {
             Self::File(path) => read::file_bytes(path)?,
             Self::Bytes { bytes, .. } => bytes.clone(),
@@ -57,6 +57,50 @@ pub(super) struct Inputs<'a> {
     parts: Vec<Part<'a>>,
     partitions: Option<Partitions>,
     declared: Option<Declared>,
+}
+
+/// The rows that have a class, before their columns are converted.
+struct LabelledRows {
+    /// Its `lines` still cover every row of the files.
+    table: RawTable,
+    /// The row of the files at which each part ends.
+    part_ends: Vec<usize>,
+    /// Each row's position among all the rows of the files.
+    file_rows: Vec<u32>,
+    classes: Classes,
+    roles: Vec<Role>,
+    types: Vec<ColumnType>,
+}
+
+impl LabelledRows {
+    fn mixed_columns(&self) -> Vec<String> {
+        let typed = self.table.columns.iter().zip(&self.types);
+        typed.filter(|(_, kind)| **kind == ColumnType::Mixed).map(|(column, _)| column.name.clone()).collect()
+    }
+}
+
+/// Says where a row of the files is.
+struct Places<'a> {
+    parts: &'a [Part<'a>],
+    part_ends: &'a [usize],
+    format: Format,
+    lines: &'a [u32],
+}
+
+impl Places<'_> {
+    fn part_of(&self, file_row: u32) -> usize {
+        self.part_ends.partition_point(|&end| end <= file_row as usize)
+    }
+
+    /// The position in `file_rows` of the first that comes from a test file.
+    fn first_test_row(&self, file_rows: &[u32]) -> usize {
+        file_rows.partition_point(|&row| self.part_of(row) == 0)
+    }
+
+    fn describe(&self, file_row: u32) -> String {
+        let part = &self.parts[self.part_of(file_row)];
+        format!("{}, {} {}", part.name(), self.format.unit(), self.lines[file_row as usize])
+    }
 }
 
 impl Dataset {
@@ -106,7 +150,8 @@ impl<'a> Inputs<'a> {
     }
 
     fn of_file(path: &Path, with_family: bool) -> Self {
-        let mut inputs = Self::of(&name_parts(path).0, Source::Path(path.to_owned()), Part::File(path.to_owned()));
+        let mut inputs =
+            Self::of(&NameParts::of(path).stem, Source::Path(path.to_owned()), Part::File(path.to_owned()));
         if let Some(family) = Partitions::of(path).filter(|_| with_family) {
             inputs.name.clone_from(&family.name);
             inputs.parts = (1..=family.folds).map(|fold| Part::File(family.file(fold, "tst"))).collect();
@@ -124,22 +169,23 @@ impl<'a> Inputs<'a> {
     }
 
     pub(super) fn load(&self, options: &DatasetOptions, seed: Seed) -> Result<Dataset> {
-        let mut as_text = Vec::new();
-        loop {
-            let request = Request { options, declared: self.declared.as_ref(), as_text: &as_text, first: None };
-            match self.attempt(&request, seed)? {
-                Ok(dataset) => return Ok(dataset),
-                Err(mixed) => as_text.extend(mixed),
-            }
+        let request = ReadRequest { options, declared: self.declared.as_ref(), mixed_columns: &[], first: None };
+        let mut rows = self.read_labelled(&request, seed)?;
+        // Keeping every number's spelling would slow each numeric file, so the rare mixed one is read twice.
+        let mixed_columns = rows.mixed_columns();
+        if !mixed_columns.is_empty() {
+            drop(rows);
+            rows = self.read_labelled(&ReadRequest { mixed_columns: &mixed_columns, ..request }, seed)?;
         }
+        self.convert(rows, options)
     }
 
     /// All the parts as one table, and the row at which each ends.
-    fn read(&self, request: &Request) -> Result<(RawTable, Vec<usize>)> {
+    fn read(&self, request: &ReadRequest) -> Result<(RawTable, Vec<usize>)> {
         let mut table = self.parts[0].read(request)?;
         let mut ends = vec![table.lines.len()];
         for part in &self.parts[1..] {
-            let more = part.read(&Request { first: Some(&table), ..*request })?;
+            let more = part.read(&ReadRequest { first: Some(&table), ..*request })?;
             // A sparse test file can use indices that the training file does not.
             if table.format == Format::Libsvm && more.columns.len() > table.columns.len() {
                 table = table.widened_to(&more)?;
@@ -150,8 +196,9 @@ impl<'a> Inputs<'a> {
         let Some(family) = &self.partitions else { return Ok((table, ends)) };
         for fold in 0..family.folds {
             let training = Part::File(family.file(fold + 1, "tra"));
-            let found = training.read(&Request { first: Some(&table), ..*request })?.lines.len();
-            let expected = table.lines.len() - (ends[fold] - fold.checked_sub(1).map_or(0, |before| ends[before]));
+            let found = training.read(&ReadRequest { first: Some(&table), ..*request })?.lines.len();
+            let start = if fold == 0 { 0 } else { ends[fold - 1] };
+            let expected = table.lines.len() - (ends[fold] - start);
             if found != expected {
                 return Err(Error::input(format!(
                     "{} has {found} rows, but the other folds' test files hold {expected}, so these are not \
@@ -163,90 +210,88 @@ impl<'a> Inputs<'a> {
         Ok((table, ends))
     }
 
-    /// The data set, or the columns that must be read again as text.
-    fn attempt(&self, request: &Request, seed: Seed) -> Result<Result<Dataset, Vec<usize>>> {
+    /// Reads the files, keeps the rows that have a class, and finds each column's type.
+    fn read_labelled(&self, request: &ReadRequest, seed: Seed) -> Result<LabelledRows> {
         let options = request.options;
-        let (mut table, ends) = self.read(request)?;
+        let (mut table, part_ends) = self.read(request)?;
         for column in &mut table.columns {
             column.mark_missing_words(&options.missing);
         }
-        let lines = std::mem::take(&mut table.lines);
-        let part_of = |file_row: u32| ends.partition_point(|&end| end <= file_row as usize);
-        let place =
-            |row: u32| format!("{}, {} {}", self.parts[part_of(row)].name(), table.format.unit(), lines[row as usize]);
-        let in_file = |error: Error| error.at(self.parts[0].name());
+        let places = Places { parts: &self.parts, part_ends: &part_ends, format: table.format, lines: &table.lines };
 
         let target = table.columns.iter().find(|column| column.role == Role::Target).expect("roles include a target");
+        let word_at = |row: u32| target.cells.word_at(row as usize);
         let (mut file_rows, unlabelled): (Vec<u32>, Vec<u32>) =
-            (0..lines.len() as u32).partition(|&row| target.cells.word_at(row as usize).is_some());
-        let words = file_rows.iter().filter_map(|&row| target.cells.word_at(row as usize)).collect();
+            (0..table.lines.len() as u32).partition(|&row| word_at(row).is_some());
+        let words = file_rows.iter().copied().filter_map(word_at).collect();
+        let in_file = |error| self.in_first_file(error);
         let mut classes = Classes::new(&target.cells.words, words, &options.labels).map_err(in_file)?;
         if let Some(objection) = classes.objection() {
             return Err(in_file(unfit_target(&table, &target.name, &objection)));
         }
         if options.test.is_some() {
-            let first_test = file_rows.partition_point(|&row| part_of(row) == 0);
+            let first_test = places.first_test_row(&file_rows);
             classes.check_test_classes(first_test).map_err(|error| error.at(self.parts[1].name()))?;
         }
-        let mut notes = std::mem::take(&mut table.notes);
         if let Some(&first) = unlabelled.first() {
-            notes.push(format!("rows with no label were skipped: {}, the first at {}", unlabelled.len(), place(first)));
+            let (count, place) = (unlabelled.len(), places.describe(first));
+            table.notes.push(format!("rows with no label were skipped: {count}, the first at {place}"));
         }
         retain(&mut file_rows, &classes.thin(&options.keep, seed).map_err(in_file)?);
         classes.choose_positive(options.positive.as_deref()).map_err(in_file)?;
+        keep_rows(&mut table.columns, &file_rows, table.lines.len());
 
-        if file_rows.len() < lines.len() {
-            let mut stays = vec![false; lines.len()];
-            file_rows.iter().for_each(|&row| stays[row as usize] = true);
-            table.columns.par_iter_mut().for_each(|column| retain(&mut column.cells.stored, &stays));
-        }
-        let has_header = table.columns.iter().any(|column| column.is_named);
-        let is_margin =
-            |c: &read::RawColumn| !c.is_named && c.cells.words.is_empty() && c.cells.stored.iter().all(|v| v.is_nan());
-        let roles: Vec<Role> = table
-            .columns
-            .iter()
-            .map(|c| if c.role.is_feature() && is_margin(c) { Role::Dropped } else { c.role })
-            .collect();
-        let place = |row: usize| place(file_rows[row]);
-        let settled: Vec<Result<Settled>> = table.columns.into_par_iter().map(|raw| settle(raw, &place)).collect();
-        let (mut columns, mut mixed) = (Vec::new(), Vec::new());
-        for (position, settled) in settled.into_iter().enumerate() {
-            match settled? {
-                Settled::Typed(column) => columns.push(column),
-                Settled::Mixed => mixed.push(position),
+        let place = |row: usize| places.describe(file_rows[row]);
+        // Collected first, so that the error is the first column's whichever thread is quicker.
+        let types: Vec<_> = table.columns.par_iter().map(|column| infer::column_type(column, &place)).collect();
+        let types = types.into_iter().collect::<Result<_>>()?;
+        let mut roles = Vec::new();
+        for column in &table.columns {
+            let role = if column.role.is_feature() && column.is_margin() { Role::Dropped } else { column.role };
+            if role.is_feature() && request.mixed_columns.contains(&column.name) {
+                let name = quoted(&column.name);
+                table.notes.push(format!("column {name} mixes numbers and words, and was read as categories"));
             }
+            roles.push(role);
         }
-        if !mixed.is_empty() {
-            return Ok(Err(mixed));
-        }
-        for &position in request.as_text.iter().filter(|&&position| roles[position].is_feature()) {
-            notes.push(format!(
-                "column {} mixes numbers and words, and was read as categories",
-                quoted(&columns[position].name)
-            ));
-        }
+        Ok(LabelledRows { table, part_ends, file_rows, classes, roles, types })
+    }
 
+    fn convert(&self, rows: LabelledRows, options: &DatasetOptions) -> Result<Dataset> {
+        let LabelledRows { table, part_ends, file_rows, classes, roles, types } = rows;
+        let RawTable { format, columns, lines, notes } = table;
+        let has_header = columns.iter().any(|column| column.is_named);
+        let converted = columns.into_par_iter().zip(types).map(|(raw, column_type)| match column_type {
+            ColumnType::Numeric => Ok(infer::numeric(raw)),
+            ColumnType::Nominal => Ok(infer::nominal(raw)),
+            ColumnType::Mixed => Err(self.in_first_file(Error::input("it changed while it was read; try again"))),
+        });
+        let columns: Vec<Column> = converted.collect::<Result<_>>()?;
+
+        let places = Places { parts: &self.parts, part_ends: &part_ends, format, lines: &lines };
         let mut given = match &self.partitions {
-            Some(family) => Given::Folds(family.folds, file_rows.iter().map(|&row| part_of(row) as u32).collect()),
-            None if options.test.is_some() => Given::TestFrom(file_rows.partition_point(|&row| part_of(row) == 0)),
+            Some(family) => {
+                Given::Folds(family.folds, file_rows.iter().map(|&row| places.part_of(row) as u32).collect())
+            }
+            None if options.test.is_some() => Given::TestFrom(places.first_test_row(&file_rows)),
             None => Given::Nothing,
         };
-        for (column, role) in columns.iter().zip(&roles).filter(|(_, role)| matches!(role, Role::Group | Role::Fold)) {
-            if let Some(row) = column.values.iter().position(|value| value.is_nan()) {
-                let (place, name, role) = (place(row), quoted(&column.name), role.name());
+        for (column, &role) in columns.iter().zip(&roles) {
+            if matches!(role, Role::Group | Role::Fold)
+                && let Some(row) = column.values.iter().position(|value| value.is_nan())
+            {
+                let (place, name, role) = (places.describe(file_rows[row]), quoted(&column.name), role.name());
                 return Err(Error::input(format!("{place}, column {name}: the row has no {role}; give every row one")));
             }
-            if *role == Role::Fold {
+            if role == Role::Fold {
                 given = Given::Folds(column.levels().len(), column.values.iter().map(|&fold| fold as u32).collect());
             }
         }
         if !roles.iter().any(|role| role.is_feature()) {
-            return Err(in_file(Error::input("no column is left to be a feature")));
+            return Err(self.in_first_file(Error::input("no column is left to be a feature")));
         }
-        let (name, format) = (options.name.clone().unwrap_or_else(|| self.name.clone()), table.format);
-        Ok(Ok(Dataset::new(DatasetParts {
-            name,
+        Ok(Dataset::new(DatasetParts {
+            name: options.name.clone().unwrap_or_else(|| self.name.clone()),
             source: self.source.clone(),
             options: options.clone(),
             format,
@@ -258,16 +303,37 @@ impl<'a> Inputs<'a> {
             given,
             notes,
             files: self.files(),
-        })))
+        }))
+    }
+
+    fn in_first_file(&self, error: Error) -> Error {
+        error.at(self.parts[0].name())
     }
 
     fn files(&self) -> Vec<PathBuf> {
-        let read =
-            self.parts.iter().filter_map(|part| if let Part::File(path) = part { Some(path.clone()) } else { None });
-        let training =
-            self.partitions.iter().flat_map(|family| (1..=family.folds).map(|fold| family.file(fold, "tra")));
-        read.chain(training).collect()
+        let mut files = Vec::new();
+        for part in &self.parts {
+            if let Part::File(path) = part {
+                files.push(path.clone());
+            }
+        }
+        if let Some(family) = &self.partitions {
+            files.extend((1..=family.folds).map(|fold| family.file(fold, "tra")));
+        }
+        files
     }
+}
+
+/// Cuts columns of `all` rows down to the `kept` ones.
+fn keep_rows(columns: &mut [read::RawColumn], kept: &[u32], all: usize) {
+    if kept.len() == all {
+        return;
+    }
+    let mut stays = vec![false; all];
+    for &row in kept {
+        stays[row as usize] = true;
+    }
+    columns.par_iter_mut().for_each(|column| retain(&mut column.cells.stored, &stays));
 }
 
 fn unfit_target(table: &RawTable, name: &str, objection: &str) -> Error {

@@ -32,10 +32,8 @@ pub(super) struct Fetched {
 
 impl OpenMl {
     pub(super) fn from_environment() -> Result<Self> {
-        let chosen = std::env::var_os("XDG_CACHE_HOME").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-        let cache = chosen.or_else(|| Some(std::env::home_dir()?.join(".cache")));
-        let cache =
-            cache.ok_or_else(|| Error::input("there is no home folder to cache data in; set XDG_CACHE_HOME"))?;
+        let cache = dirs::cache_dir()
+            .ok_or_else(|| Error::input("there is no home folder to cache data in; set XDG_CACHE_HOME"))?;
         let server = std::env::var("EVENKEEL_OPENML_URL").unwrap_or_else(|_| "https://www.openml.org".to_owned());
         Ok(Self { server, cache: cache.join("evenkeel/openml"), patience: Duration::from_secs(20) })
     }
@@ -88,11 +86,10 @@ impl OpenMl {
         };
         let mut response = agent.get(url).call().map_err(unreachable)?;
         let body = response.body_mut().with_config().limit(limit).read_to_vec().map_err(unreachable)?;
-        let reply: Value = if response.status().is_success() {
+        if response.status().is_success() {
             return Ok(body);
-        } else {
-            serde_json::from_slice(&body).unwrap_or_default()
-        };
+        }
+        let reply: Value = serde_json::from_slice(&body).unwrap_or_default();
         // The API refuses an unknown or private id with status 412 and a reason.
         Err(match reply["error"]["message"].as_str().filter(|_| response.status().is_client_error()) {
             Some(reason) => Error::input(format!("the server says {reason:?}; check the id")),

@@ -13,10 +13,7 @@ const DATA_EXTENSIONS: [&str; 10] = ["csv", "tsv", "tab", "dat", "data", "arff",
 /// The data files that a file, a folder or a glob stands for, sorted. A family of KEEL partitions gives one entry.
 pub(crate) fn expand(pattern: &Path) -> Result<Vec<PathBuf>> {
     let mut files: Vec<PathBuf> = if pattern.is_dir() {
-        let entries = fs::read_dir(pattern).map_err(|cause| Error::reading(pattern, cause))?;
-        let paths =
-            entries.map(|entry| entry.map(|entry| entry.path()).map_err(|cause| Error::reading(pattern, cause)));
-        paths.filter(|path| path.as_ref().map_or(true, |path| is_data_file(path))).collect::<Result<_>>()?
+        data_files_in(pattern).map_err(|cause| Error::reading(pattern, cause))?
     } else if pattern.exists() {
         return Ok(vec![pattern.to_owned()]);
     } else {
@@ -35,6 +32,17 @@ pub(crate) fn expand(pattern: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
+fn data_files_in(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        if is_data_file(&path) {
+            files.push(path);
+        }
+    }
+    Ok(files)
+}
+
 fn matches(pattern: &Path) -> Result<Vec<PathBuf>> {
     // The part that exists is literal, even if a folder has brackets in its name.
     let base = pattern.ancestors().find(|folder| folder.is_dir()).unwrap_or(Path::new(""));
@@ -47,17 +55,26 @@ fn matches(pattern: &Path) -> Result<Vec<PathBuf>> {
 }
 
 fn is_data_file(path: &Path) -> bool {
-    let (stem, extension, _) = name_parts(path);
+    let NameParts { stem, extension, .. } = NameParts::of(path);
     // `~$` marks the lock file of an open workbook.
     path.is_file() && !stem.starts_with(['.', '~']) && DATA_EXTENSIONS.contains(&extension.as_str())
 }
 
-/// A file's stem, its extension in lower case, and whether `.gz` follows that.
-pub(super) fn name_parts(path: &Path) -> (String, String, bool) {
-    let is_gzip = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
-    let plain = if is_gzip { path.with_extension("") } else { path.to_owned() };
-    let text = |part: Option<&std::ffi::OsStr>| part.unwrap_or_default().to_string_lossy().into_owned();
-    (text(plain.file_stem()), text(plain.extension()).to_lowercase(), is_gzip)
+pub(super) struct NameParts {
+    pub stem: String,
+    /// In lower case.
+    pub extension: String,
+    /// Whether `.gz` follows the extension.
+    pub is_gzip: bool,
+}
+
+impl NameParts {
+    pub(super) fn of(path: &Path) -> Self {
+        let is_gzip = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
+        let plain = if is_gzip { path.with_extension("") } else { path.to_owned() };
+        let text = |part: Option<&std::ffi::OsStr>| part.unwrap_or_default().to_string_lossy().into_owned();
+        Self { stem: text(plain.file_stem()), extension: text(plain.extension()).to_lowercase(), is_gzip }
+    }
 }
 
 /// The files NAME-5-1tra.dat, NAME-5-1tst.dat … NAME-5-5tst.dat.

@@ -2,7 +2,11 @@
 
 use std::{borrow::Cow, collections::HashSet};
 
-use super::{Kind, Notation, RawTable, Request, raw_table::wrong_width, tokens};
+use super::{
+    cells::Notation,
+    raw_table::{DeclaredType, RawTable, ReadRequest, wrong_width},
+    tokens,
+};
 use crate::{
     Error, Result,
     data::{Format, column::quoted, limits, roles::Declared},
@@ -23,7 +27,7 @@ pub(super) fn recognises(text: &str) -> bool {
     content(text).take(5).any(|(_, line)| declares(line))
 }
 
-pub(super) fn read(text: &str, request: &Request) -> Result<RawTable> {
+pub(super) fn read(text: &str, request: &ReadRequest) -> Result<RawTable> {
     let mut lines = content(text);
     let mut table = header(&mut lines, request)?;
     let width = table.columns.len();
@@ -44,7 +48,9 @@ pub(super) fn read(text: &str, request: &Request) -> Result<RawTable> {
             if values.len() < width || values[width..].iter().any(|value| !value.is_empty()) {
                 return Err(wrong_width(number, values.len(), width));
             }
-            table.columns.iter_mut().zip(values).for_each(|(column, value)| column.cells.push(&value, &notation));
+            for (column, value) in table.columns.iter_mut().zip(values) {
+                column.cells.push(&value, &notation);
+            }
         }
         table.lines.push(number as u32);
     }
@@ -52,7 +58,7 @@ pub(super) fn read(text: &str, request: &Request) -> Result<RawTable> {
     Ok(table)
 }
 
-fn header<'a>(lines: &mut impl Iterator<Item = (usize, &'a str)>, request: &Request) -> Result<RawTable> {
+fn header<'a>(lines: &mut impl Iterator<Item = (usize, &'a str)>, request: &ReadRequest) -> Result<RawTable> {
     let (mut format, mut fields, mut declared) = (Format::Arff, Vec::new(), Declared::default());
     let mut inputs: Option<HashSet<String>> = None;
     loop {
@@ -73,26 +79,34 @@ fn header<'a>(lines: &mut impl Iterator<Item = (usize, &'a str)>, request: &Requ
             format = Format::Keel;
         }
     }
+    let attributes: Vec<&String> = fields.iter().map(|(name, _)| name).collect();
     // Published KEEL files do not always spell a name the same way twice.
-    let is_attribute = |name: &String| fields.iter().any(|(attribute, _)| attribute == name);
-    for target in declared.targets.iter_mut().take(1).filter(|target| !is_attribute(target)) {
-        if let Some((name, _)) = fields.iter().find(|(name, _)| name.eq_ignore_ascii_case(target)) {
-            target.clone_from(name);
-        }
+    if let Some(target) = declared.targets.first_mut()
+        && !attributes.contains(&&*target)
+        && let Some(name) = attributes.iter().find(|name| name.eq_ignore_ascii_case(target))
+    {
+        target.clone_from(name);
     }
     if let Some(inputs) = inputs {
-        let (listed, others): (Vec<_>, Vec<_>) = fields.iter().map(|f| &f.0).partition(|name| inputs.contains(*name));
-        match others.as_slice() {
-            _ if listed.len() < inputs.len() => {}
-            [only] if declared.targets.is_empty() => declared.targets = vec![only.to_string()],
-            _ if declared.targets.is_empty() => {}
-            _ => declared.ignored = others.into_iter().filter(|n| **n != declared.targets[0]).cloned().collect(),
-        }
+        apply_inputs(&inputs, &attributes, &mut declared);
     }
     RawTable::new(format, fields, &declared, request)
 }
 
-fn attribute(declaration: &str) -> Result<(String, Kind)> {
+/// What `@inputs` leaves out is the target or is ignored. A list with a name that no attribute has is not trusted.
+fn apply_inputs(inputs: &HashSet<String>, attributes: &[&String], declared: &mut Declared) {
+    let others: Vec<String> = attributes.iter().copied().filter(|&name| !inputs.contains(name)).cloned().collect();
+    if attributes.len() - others.len() < inputs.len() {
+        return;
+    }
+    match declared.targets.first() {
+        Some(target) => declared.ignored = others.into_iter().filter(|name| name != target).collect(),
+        None if others.len() == 1 => declared.targets = others,
+        None => {}
+    }
+}
+
+fn attribute(declaration: &str) -> Result<(String, DeclaredType)> {
     let (name, rest) = tokens::take(declaration, |c| c.is_whitespace() || c == '{').ok_or_else(unclosed_quote)?;
     let rest = rest.trim();
     if let Some(levels) = rest.strip_prefix('{') {
@@ -102,12 +116,12 @@ fn attribute(declaration: &str) -> Result<(String, Kind)> {
         }
         let mut seen = HashSet::new();
         let levels = levels.iter().map(|level| level.trim()).filter(|level| !level.is_empty() && seen.insert(*level));
-        return Ok((name.into_owned(), Kind::Levels(levels.map(str::to_owned).collect())));
+        return Ok((name.into_owned(), DeclaredType::Levels(levels.map(str::to_owned).collect())));
     }
     let kind = match rest.split(|c: char| !c.is_alphabetic()).next().unwrap_or("").to_ascii_lowercase().as_str() {
-        "numeric" | "real" | "integer" => Kind::Numeric,
-        "string" => Kind::Text,
-        "date" => Kind::Date,
+        "numeric" | "real" | "integer" => DeclaredType::Numeric,
+        "string" => DeclaredType::Text,
+        "date" => DeclaredType::Date,
         _ => {
             return Err(Error::input(format!(
                 "attribute {} has the type {}; use numeric, real, integer, string, date or {{a, b}}, \
@@ -151,18 +165,22 @@ fn sparse_row(mut text: &str, table: &mut RawTable, notation: &Notation) -> Resu
     for (position, column) in table.columns.iter_mut().enumerate() {
         match (entries.next_if(|(index, _)| *index == position), &column.kind) {
             (Some((_, value)), _) => column.cells.push(&value, notation),
-            (None, Kind::Levels(levels)) => column.cells.push(levels.first().map_or("", String::as_str), notation),
+            (None, DeclaredType::Levels(levels)) => {
+                column.cells.push(levels.first().map_or("", String::as_str), notation)
+            }
             (None, _) => column.cells.push_number(0.0, notation),
         }
     }
-    entries.next().map_or(Ok(()), |(index, _)| {
-        Err(Error::input(format!("index {index} is repeated, or beyond the {} attributes", table.columns.len())))
-    })
+    if let Some((index, _)) = entries.next() {
+        let attributes = table.columns.len();
+        return Err(Error::input(format!("index {index} is repeated, or beyond the {attributes} attributes")));
+    }
+    Ok(())
 }
 
 fn check_levels(table: &RawTable, notation: &Notation) -> Result<()> {
     for column in &table.columns {
-        let Kind::Levels(levels) = &column.kind else { continue };
+        let DeclaredType::Levels(levels) = &column.kind else { continue };
         let words = &column.cells.words;
         let Some(stray) = (levels.len()..words.len()).find(|&word| !notation.missing.contains(&words[word])) else {
             continue;

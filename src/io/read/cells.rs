@@ -82,12 +82,15 @@ impl RawCells {
     #[inline]
     pub(crate) fn push(&mut self, text: &str, notation: &Notation) {
         let is_plain = !(self.as_text || notation.decimal_comma) && notation.missing.listed.is_empty();
-        match is_plain.then(|| fast_float2::parse::<f64, _>(text)) {
-            Some(Ok(number)) if !number.is_nan() && !would_change(text) => {
-                self.padding.observe(text);
-                self.stored.push(number);
-            }
-            _ => self.push_any(text, notation),
+        if is_plain
+            && let Ok(number) = fast_float2::parse::<f64, _>(text)
+            && !number.is_nan()
+            && !would_change(text)
+        {
+            self.padding.observe(text);
+            self.stored.push(number);
+        } else {
+            self.push_any(text, notation);
         }
     }
 
@@ -150,7 +153,9 @@ impl RawCells {
     pub(crate) fn word_counts(&self) -> Vec<usize> {
         let mut counts = vec![0; self.words.len()];
         if !counts.is_empty() {
-            (0..self.stored.len()).filter_map(|row| self.word_at(row)).for_each(|word| counts[word] += 1);
+            for word in (0..self.stored.len()).filter_map(|row| self.word_at(row)) {
+                counts[word] += 1;
+            }
         }
         counts
     }

@@ -3,9 +3,10 @@
 use rayon::prelude::*;
 
 use super::{
-    Kind, Notation, RawCells, RawColumn, RawTable, Request,
-    raw_table::wrong_width,
-    records::{Separator, bare, each_record, line_ends, pieces},
+    cells::{Notation, RawCells},
+    raw_table::{DeclaredType, RawColumn, RawTable, ReadRequest, wrong_width},
+    records::{Piece, Separator, bare, each_record, line_ends, pieces},
+    sample::TextSample,
     sniff,
 };
 use crate::{
@@ -17,54 +18,66 @@ const PIECE_BYTES: usize = 1 << 20;
 /// Pieces are parsed this many at a time, so that the table is never held twice.
 const PIECES_AT_ONCE: usize = 32;
 
-pub(super) fn read(text: &str, separator: Option<Separator>, request: &Request) -> Result<RawTable> {
-    let dialect = sniff::detect(text, separator, request)?;
-    let format = match dialect.separator {
+pub(super) fn read(text: &str, request: &ReadRequest) -> Result<RawTable> {
+    let TextSample { separator, rows, offsets } = TextSample::of(text)?;
+    let occurs_twice = |word: &str, row: usize| sniff::whole_word_matches(&text[offsets[row]..], word).nth(1).is_some();
+    let dialect = sniff::detect(&rows, Some(separator), occurs_twice, request)?;
+    let format = match separator {
         Separator::Byte(b'\t') => Format::Tsv,
         Separator::Byte(_) => Format::Csv,
         Separator::Spaces => Format::Spaces,
     };
-    let fields = dialect.names.into_iter().map(|name| (name, Kind::Unknown)).collect();
+    let fields = dialect.names.into_iter().map(|name| (name, DeclaredType::Unknown)).collect();
     let mut table = RawTable::new(format, fields, &Declared::default(), request)?;
     table.notes = dialect.notes;
     let notation = Notation { decimal_comma: dialect.decimal_comma, ..request.notation() };
-    let body = &text[dialect.start.byte..];
-    let pieces = pieces(body, dialect.separator, PIECE_BYTES.max(64 * table.columns.len()), dialect.start.line)?;
-    let lines = pieces.last().map_or(0, |(piece, before)| before + line_ends(piece));
-    table.reserve(lines.min(body.len() / table.columns.len()) + 1)?;
 
-    for some in pieces.chunks(PIECES_AT_ONCE) {
-        let parse = |&(piece, before): &_| parse(piece, before, dialect.separator, &table.columns, &notation);
-        let parsed: Vec<Result<_>> = some.par_iter().map(parse).collect();
-        let parsed: Vec<_> = parsed.into_iter().collect::<Result<_>>()?;
+    let first = dialect.first_data_row;
+    let body = Piece { text: &text[offsets[first]..], lines_before: rows[first].line - 1 };
+    drop(rows);
+    let pieces = pieces(body, separator, PIECE_BYTES.max(64 * table.columns.len()))?;
+    let lines = pieces.last().map_or(0, |last| last.lines_before + line_ends(last.text));
+    table.reserve(lines.min(body.text.len() / table.columns.len()) + 1)?;
+    for batch in pieces.chunks(PIECES_AT_ONCE) {
+        // Collected first, so that the error is the earliest piece's whichever thread is quicker.
+        let parsed: Vec<Result<ParsedPiece>> =
+            batch.par_iter().map(|&piece| parse(piece, separator, &table.columns, &notation)).collect();
+        let parsed: Vec<ParsedPiece> = parsed.into_iter().collect::<Result<_>>()?;
         table.columns.par_iter_mut().enumerate().for_each(|(position, column)| {
-            parsed.iter().for_each(|(cells, _)| column.cells.append(&cells[position]));
+            for piece in &parsed {
+                column.cells.append(&piece.columns[position]);
+            }
         });
-        parsed.iter().for_each(|(_, lines)| table.lines.extend(lines));
+        for piece in &parsed {
+            table.lines.extend(&piece.lines);
+        }
     }
     Ok(table)
 }
 
-fn parse(
-    piece: &str,
-    lines_before: usize,
-    separator: Separator,
-    columns: &[RawColumn],
-    notation: &Notation,
-) -> Result<(Vec<RawCells>, Vec<u32>)> {
-    let mut cells: Vec<RawCells> = columns.iter().map(RawColumn::empty_cells).collect();
-    let rows = line_ends(piece).min(piece.len() / columns.len()) + 1;
-    cells.iter_mut().for_each(|column| column.stored.reserve_exact(rows));
+struct ParsedPiece {
+    columns: Vec<RawCells>,
+    lines: Vec<u32>,
+}
+
+fn parse(piece: Piece, separator: Separator, like: &[RawColumn], notation: &Notation) -> Result<ParsedPiece> {
+    let width = like.len();
+    let rows = line_ends(piece.text).min(piece.text.len() / width) + 1;
+    let mut columns: Vec<RawCells> = like.iter().map(RawColumn::empty_cells).collect();
+    for column in &mut columns {
+        column.stored.reserve_exact(rows);
+    }
     let mut lines = Vec::with_capacity(rows);
-    each_record(piece, separator, |start, record: &[&str]| {
-        let line = lines_before + start.line + 1;
-        let has_extra = || record.iter().skip(cells.len()).any(|field| !field.trim().is_empty());
-        if record.len() < cells.len() || (record.len() > cells.len() && has_extra()) {
-            return Err(wrong_width(line, record.len(), cells.len()));
+    each_record(piece.text, separator, |start, record: &[&str]| {
+        let line = piece.lines_before + start.line + 1;
+        if record.len() < width || record[width..].iter().any(|field| !field.trim().is_empty()) {
+            return Err(wrong_width(line, record.len(), width));
         }
-        cells.iter_mut().zip(record).for_each(|(column, field)| column.push(bare(field), notation));
+        for (column, field) in columns.iter_mut().zip(record) {
+            column.push(bare(field), notation);
+        }
         lines.push(line as u32);
         Ok(true)
     })?;
-    Ok((cells, lines))
+    Ok(ParsedPiece { columns, lines })
 }

@@ -1,6 +1,6 @@
 //! LIBSVM's sparse text: a label, then `index:value` for each value that is not 0.
 
-use super::{Kind, RawTable, Request};
+use super::raw_table::{DeclaredType, RawTable, ReadRequest};
 use crate::{
     Error, Result,
     data::{
@@ -35,7 +35,7 @@ pub(super) fn recognises(text: &str) -> bool {
     fitting * 2 > count
 }
 
-pub(super) fn read(text: &str, request: &Request) -> Result<RawTable> {
+pub(super) fn read(text: &str, request: &ReadRequest) -> Result<RawTable> {
     let (mut count, mut lowest, mut highest) = (0, 1, 0);
     for (line, label, entries) in rows(text) {
         let refuse = |problem: String| Error::input(format!("line {line}: {problem}"));
@@ -54,8 +54,8 @@ pub(super) fn read(text: &str, request: &Request) -> Result<RawTable> {
     for index in known.filter_map(|column| column.name.strip_prefix('x')?.parse().ok()) {
         (lowest, highest) = (lowest.min(index), highest.max(index));
     }
-    let features = (lowest..=highest).map(|index| (format!("x{index}"), Kind::Numeric));
-    let fields = features.chain([("class".to_owned(), Kind::Unknown)]).collect();
+    let features = (lowest..=highest).map(|index| (format!("x{index}"), DeclaredType::Numeric));
+    let fields = features.chain([("class".to_owned(), DeclaredType::Unknown)]).collect();
     let mut table = RawTable::new(Format::Libsvm, fields, &Declared::default(), request)?;
     table.reserve(count)?;
 

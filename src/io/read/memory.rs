@@ -1,18 +1,21 @@
 //! A table that is already in memory. It goes the way of a file from here, so that every key means the same.
 
-use super::{Kind, RawTable, Request};
+use super::raw_table::{DeclaredType, RawTable, ReadRequest};
 use crate::{
     Error, Result,
     data::{Format, Table, roles::Declared},
 };
 
-pub(crate) fn from_table(table: &Table, request: &Request) -> Result<RawTable> {
+pub(crate) fn from_table(table: &Table, request: &ReadRequest) -> Result<RawTable> {
     if table.is_empty() {
         return Err(Error::input("there are no rows of data"));
     }
     let mut fields = Vec::new();
     for column in &table.columns {
-        fields.push((column.name.clone(), if column.levels.is_some() { Kind::Categories } else { Kind::Numeric }));
+        fields.push((
+            column.name.clone(),
+            if column.levels.is_some() { DeclaredType::Categories } else { DeclaredType::Numeric },
+        ));
     }
     let mut raw = RawTable::new(Format::Memory, fields, &Declared::default(), request)?;
     raw.reserve(table.len())?;

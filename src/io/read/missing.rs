@@ -1,7 +1,10 @@
 //! Which words mark a missing cell. That can depend on the column: `NA` is a gap among numbers, and a place among
 //! `EU` and `APAC`.
 
-use super::{Kind, RawCell, RawColumn};
+use super::{
+    cells::RawCell,
+    raw_table::{DeclaredType, RawColumn},
+};
 use crate::data::{column::finite_number, options::MissingWords, roles::Role};
 
 /// Among these, `NA` is no answer.
@@ -12,13 +15,13 @@ impl RawColumn {
         let words = &self.cells.words;
         let mut marks: Vec<bool> = words.iter().map(|word| missing.contains(word)).collect();
         match &self.kind {
-            Kind::Levels(declared) => marks[..declared.len()].fill(false),
-            Kind::NullableText | Kind::Categories if !self.is_numeric_text() => {
+            DeclaredType::Levels(declared) => marks[..declared.len()].fill(false),
+            DeclaredType::NullableText | DeclaredType::Categories if !self.is_numeric_text() => {
                 for (mark, word) in marks.iter_mut().zip(words) {
                     *mark = missing.lists(word) || (word.is_empty() && self.role == Role::Target);
                 }
             }
-            Kind::Unknown => {
+            DeclaredType::Unknown => {
                 let na = words.iter().position(|word| word.eq_ignore_ascii_case("NA") && !missing.lists(word));
                 if let Some(na) = na.filter(|&na| marks[na] && self.is_among_codes(&words[na], &marks)) {
                     marks[na] = false;
@@ -32,7 +35,7 @@ impl RawColumn {
     /// A text column with many different numbers in it is numeric, whatever its declared type.
     pub(crate) fn is_numeric_text(&self) -> bool {
         let numbers = self.cells.words.iter().filter(|word| finite_number(word).is_some()).count();
-        matches!(self.kind, Kind::Text | Kind::NullableText)
+        matches!(self.kind, DeclaredType::Text | DeclaredType::NullableText)
             && self.role == Role::Feature
             && numbers > 20.max(self.cells.words.len() / 2)
     }

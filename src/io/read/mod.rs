@@ -9,6 +9,7 @@ mod missing;
 mod parquet;
 mod raw_table;
 mod records;
+mod sample;
 mod sniff;
 mod tokens;
 mod xlsx;
@@ -19,12 +20,17 @@ use std::{
     path::Path,
 };
 
-pub(super) use cells::{Notation, RawCell, RawCells};
+pub(super) use cells::{RawCell, RawCells};
 pub(super) use memory::from_table;
-pub(super) use raw_table::{Kind, RawColumn, RawTable, Request};
+pub(super) use raw_table::{DeclaredType, RawColumn, RawTable, ReadRequest};
 
-use crate::{Error, Result, data::Format, data::column::quoted, memory::check_memory};
 use rayon::prelude::*;
+
+use crate::{
+    Error, Result,
+    data::{Format, column::quoted},
+    memory::check_memory,
+};
 
 const READ_BYTES: usize = 16 << 20;
 
@@ -46,7 +52,7 @@ fn read_in_parallel(path: &Path, size: usize) -> std::io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-pub(super) fn read(mut bytes: bytes::Bytes, request: &Request) -> Result<RawTable> {
+pub(super) fn read(mut bytes: bytes::Bytes, request: &ReadRequest) -> Result<RawTable> {
     if bytes.starts_with(&[0x1f, 0x8b]) {
         bytes = gunzip(&bytes)?.into();
     }
@@ -69,7 +75,7 @@ pub(super) fn read(mut bytes: bytes::Bytes, request: &Request) -> Result<RawTabl
     Ok(table)
 }
 
-fn read_text(bytes: &[u8], request: &Request) -> Result<RawTable> {
+fn read_text(bytes: &[u8], request: &ReadRequest) -> Result<RawTable> {
     let (mut text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
     if memchr::memchr(0, text.as_bytes()).is_some() {
         return Err(Error::input(
@@ -86,12 +92,14 @@ fn read_text(bytes: &[u8], request: &Request) -> Result<RawTable> {
     } else if libsvm::recognises(text) {
         libsvm::read(text, request)
     } else {
-        delimited::read(text, None, request)
+        delimited::read(text, request)
     }?;
     // Stray bytes in a comment do no harm. In a name or a value they could merge two categories.
-    let texts = table.columns.iter().flat_map(|column| column.cells.words.iter().chain([&column.name]));
-    if let Some(garbled) = texts.take_while(|_| is_malformed).find(|text| text.contains(char::REPLACEMENT_CHARACTER)) {
-        return Err(Error::input(format!("{} is not valid UTF-8; save the file as UTF-8", quoted(garbled))));
+    if is_malformed {
+        let mut texts = table.columns.iter().flat_map(|column| column.cells.words.iter().chain([&column.name]));
+        if let Some(garbled) = texts.find(|text| text.contains(char::REPLACEMENT_CHARACTER)) {
+            return Err(Error::input(format!("{} is not valid UTF-8; save the file as UTF-8", quoted(garbled))));
+        }
     }
     Ok(table)
 }

@@ -15,7 +15,10 @@ use parquet::{
 };
 use rayon::prelude::*;
 
-use super::{Kind, Notation, RawCells, RawTable, Request};
+use super::{
+    cells::{Notation, RawCells},
+    raw_table::{DeclaredType, RawTable, ReadRequest},
+};
 use crate::{
     Error, Result,
     data::{Format, column::quoted, roles::Declared},
@@ -26,10 +29,10 @@ fn damaged(cause: impl std::fmt::Display) -> Error {
     Error::input(format!("this Parquet file cannot be read ({cause}); write it again, with snappy, zstd or gzip"))
 }
 
-pub(super) fn read(bytes: Bytes, request: &Request) -> Result<RawTable> {
+pub(super) fn read(bytes: Bytes, request: &ReadRequest) -> Result<RawTable> {
     let file = SerializedFileReader::new(bytes).map_err(damaged)?;
     let schema = file.metadata().file_metadata().schema_descr();
-    let fields: Vec<(String, Kind)> = schema.columns().iter().map(field).collect::<Result<_>>()?;
+    let fields: Vec<(String, DeclaredType)> = schema.columns().iter().map(field).collect::<Result<_>>()?;
     let mut ignored = pandas_index(file.metadata().file_metadata()).unwrap_or_default();
     // An unnamed index keeps this name even where another tool has dropped pandas's metadata.
     ignored.extend(fields.iter().map(|field| field.0.clone()).filter(|name| name.starts_with("__index_level_")));
@@ -45,11 +48,9 @@ pub(super) fn read(bytes: Bytes, request: &Request) -> Result<RawTable> {
         let group = file.get_row_group(group).map_err(damaged)?;
         let readers = (0..table.columns.len()).map(|column| group.get_column_reader(column).map_err(damaged));
         let readers: Vec<ColumnReader> = readers.collect::<Result<_>>()?;
-        let columns = table.columns.par_iter_mut().zip(readers).zip(schema.columns());
-        let copy = |((column, reader), about): ((&mut super::RawColumn, _), _)| {
-            copy_column(reader, about, &mut column.cells, &notation).map_err(damaged)
-        };
-        columns.try_for_each(copy)?;
+        table.columns.par_iter_mut().zip(readers).enumerate().try_for_each(|(position, (column, reader))| {
+            copy_column(reader, &schema.columns()[position], &mut column.cells, &notation).map_err(damaged)
+        })?;
     }
     if table.columns.iter().any(|column| column.cells.stored.len() != rows) {
         return Err(damaged("its columns differ in length"));
@@ -65,18 +66,20 @@ fn pandas_index(footer: &FileMetaData) -> Option<Vec<String>> {
     Some(about["index_columns"].as_array()?.iter().filter_map(|name| name.as_str().map(str::to_owned)).collect())
 }
 
-fn field(column: &ColumnDescPtr) -> Result<(String, Kind)> {
+fn field(column: &ColumnDescPtr) -> Result<(String, DeclaredType)> {
     if column.max_rep_level() > 0 {
         let name = quoted(&column.path().parts()[0]);
         return Err(Error::input(format!("column {name} holds lists; give each element a column of its own")));
     }
     let kind = match (column.physical_type(), column.converted_type()) {
-        _ if matches!(column.logical_type_ref(), Some(LogicalType::Timestamp(_) | LogicalType::Time(_))) => Kind::Date,
-        (Physical::INT96, _) | (_, ConvertedType::DATE) => Kind::Date,
-        (_, ConvertedType::TIMESTAMP_MILLIS | ConvertedType::TIMESTAMP_MICROS) => Kind::Date,
-        (_, ConvertedType::DECIMAL) => Kind::Numeric,
-        (Physical::BYTE_ARRAY, _) => Kind::NullableText,
-        _ => Kind::Unknown,
+        _ if matches!(column.logical_type_ref(), Some(LogicalType::Timestamp(_) | LogicalType::Time(_))) => {
+            DeclaredType::Date
+        }
+        (Physical::INT96, _) | (_, ConvertedType::DATE) => DeclaredType::Date,
+        (_, ConvertedType::TIMESTAMP_MILLIS | ConvertedType::TIMESTAMP_MICROS) => DeclaredType::Date,
+        (_, ConvertedType::DECIMAL) => DeclaredType::Numeric,
+        (Physical::BYTE_ARRAY, _) => DeclaredType::NullableText,
+        _ => DeclaredType::Unknown,
     };
     Ok((column.path().string(), kind))
 }
@@ -123,7 +126,8 @@ fn copy<T: DataType>(
         let mut values = values.drain(..);
         for row in 0..rows {
             let is_present = levels.get(row).is_none_or(|&level| level == about.max_def_level());
-            push(is_present.then(|| values.next()).flatten().map_or(Ok(Field::Null), &convert)?);
+            let value = if is_present { values.next() } else { None };
+            push(value.map_or(Ok(Field::Null), &convert)?);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Notation, RawCells};
+use super::cells::{Notation, RawCells};
 use crate::{
     Error, Result,
     data::{
@@ -15,17 +15,17 @@ use crate::{
 
 /// What a reader is told.
 #[derive(Clone, Copy)]
-pub(crate) struct Request<'a> {
+pub(crate) struct ReadRequest<'a> {
     pub options: &'a DatasetOptions,
     /// What is known about the columns from outside the file.
     pub declared: Option<&'a Declared>,
-    /// Columns that an earlier pass found to mix words and numbers, to be kept as they are spelled.
-    pub as_text: &'a [usize],
+    /// The columns that the first reading found to mix words and numbers, to be kept as they are spelled.
+    pub mixed_columns: &'a [String],
     /// The table that this one will be appended to.
     pub first: Option<&'a RawTable>,
 }
 
-impl<'a> Request<'a> {
+impl<'a> ReadRequest<'a> {
     pub(crate) fn notation(&self) -> Notation<'a> {
         Notation { decimal_comma: false, missing: &self.options.missing }
     }
@@ -33,7 +33,7 @@ impl<'a> Request<'a> {
 
 /// The type that a file declares for a column.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) enum Kind {
+pub(crate) enum DeclaredType {
     Unknown,
     Numeric,
     Text,
@@ -45,19 +45,34 @@ pub(crate) enum Kind {
     Levels(Vec<String>),
 }
 
+impl DeclaredType {
+    fn levels(&self) -> &[String] {
+        if let Self::Levels(levels) = self { levels } else { &[] }
+    }
+
+    pub(crate) fn is_text(&self) -> bool {
+        matches!(self, Self::Text | Self::NullableText | Self::Categories | Self::Levels(_))
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct RawColumn {
     pub name: String,
     /// Whether the file gave the name.
     pub is_named: bool,
-    pub kind: Kind,
+    pub kind: DeclaredType,
     pub role: Role,
     pub cells: RawCells,
 }
 
 impl RawColumn {
     pub(crate) fn empty_cells(&self) -> RawCells {
-        RawCells::new(self.cells.as_text, if let Kind::Levels(levels) = &self.kind { levels } else { &[] })
+        RawCells::new(self.cells.as_text, self.kind.levels())
+    }
+
+    /// Whether it has neither a name nor a value, as beside a table in a sheet.
+    pub(crate) fn is_margin(&self) -> bool {
+        !self.is_named && self.cells.words.is_empty() && self.cells.stored.iter().all(|value| value.is_nan())
     }
 }
 
@@ -75,53 +90,52 @@ impl RawTable {
     /// A table without rows. Columns with an empty name are numbered.
     pub(crate) fn new(
         format: Format,
-        fields: Vec<(String, Kind)>,
+        fields: Vec<(String, DeclaredType)>,
         declared: &Declared,
-        request: &Request,
+        request: &ReadRequest,
     ) -> Result<Self> {
         limits::check_columns(fields.len())?;
-        let is_unnamed = fields.iter().all(|(name, _)| name.is_empty());
-        let model = request.first.filter(|first| is_unnamed && first.columns.len() == fields.len());
-        let names: Vec<String> = (fields.iter().enumerate())
-            .map(|(column, (name, _))| match (name.trim(), model) {
-                (_, Some(model)) => model.columns[column].name.clone(),
-                ("", None) => format!("column_{}", column + 1),
-                (name, None) => name.to_owned(),
-            })
-            .collect();
+        let names = column_names(&fields, request.first);
         let names: Vec<&str> = names.iter().map(String::as_str).collect();
         check_distinct(&names)?;
-        let uses = match request.first {
-            Some(first) => first.uses_of(&names, format)?,
-            None => (roles::assign(&names, request.declared.unwrap_or(declared), request.options)?.into_iter())
-                .zip(&fields)
-                .enumerate()
-                .map(|(column, (role, (_, kind)))| {
-                    let may_be_numeric = matches!(kind, Kind::Unknown | Kind::Numeric);
-                    let is_free = matches!(role, Role::Feature | Role::Dropped) && !request.as_text.contains(&column);
-                    (role, !(may_be_numeric && is_free))
-                })
-                .collect(),
+        let roles = match request.first {
+            Some(first) => first.roles_of(&names, format)?,
+            None => roles::assign(&names, request.declared.unwrap_or(declared), request.options)?,
         };
-        let columns = fields.into_iter().zip(names).zip(uses).map(|(((given, kind), name), (role, as_text))| {
-            let cells = RawCells::new(as_text, &[]);
-            let column = RawColumn { name: name.to_owned(), is_named: !given.is_empty(), kind, role, cells };
-            RawColumn { cells: column.empty_cells(), ..column }
-        });
-        Ok(Self { format, columns: columns.collect(), lines: Vec::new(), notes: Vec::new() })
+        let earlier = request.first.map(Self::by_name).unwrap_or_default();
+
+        let mut columns = Vec::with_capacity(fields.len());
+        for (position, (given_name, kind)) in fields.into_iter().enumerate() {
+            let (name, role) = (names[position], roles[position]);
+            let may_be_numeric = matches!(kind, DeclaredType::Unknown | DeclaredType::Numeric)
+                && matches!(role, Role::Feature | Role::Dropped)
+                && !request.mixed_columns.iter().any(|mixed| mixed == name);
+            let as_text = earlier.get(name).map_or(!may_be_numeric, |column| column.cells.as_text);
+            let cells = RawCells::new(as_text, kind.levels());
+            columns.push(RawColumn { name: name.to_owned(), is_named: !given_name.is_empty(), kind, role, cells });
+        }
+        Ok(Self { format, columns, lines: Vec::new(), notes: Vec::new() })
+    }
+
+    fn by_name(&self) -> HashMap<&str, &RawColumn> {
+        self.columns.iter().map(|column| (column.name.as_str(), column)).collect()
     }
 
     /// Makes room for `rows`, if there is memory for them.
     pub(crate) fn reserve(&mut self, rows: usize) -> Result<()> {
         limits::check_dense(rows, self.columns.len())?;
-        self.columns.iter_mut().for_each(|column| column.cells.stored.reserve_exact(rows));
+        for column in &mut self.columns {
+            column.cells.stored.reserve_exact(rows);
+        }
         Ok(())
     }
 
-    /// Adds the rows of a table that was read with this one as [`Request::first`].
+    /// Adds the rows of a table that was read with this one as [`ReadRequest::first`].
     pub(crate) fn append(&mut self, other: Self) {
-        let theirs: HashMap<&str, &RawCells> = other.columns.iter().map(|c| (c.name.as_str(), &c.cells)).collect();
-        self.columns.iter_mut().for_each(|column| column.cells.append(theirs[column.name.as_str()]));
+        let theirs = other.by_name();
+        for column in &mut self.columns {
+            column.cells.append(&theirs[column.name.as_str()].cells);
+        }
         self.lines.extend(&other.lines);
         self.notes.extend(other.notes);
     }
@@ -139,22 +153,41 @@ impl RawTable {
         Ok(self)
     }
 
-    /// The role of each of another file's columns, and whether it is kept as text.
-    fn uses_of(&self, names: &[&str], format: Format) -> Result<Vec<(Role, bool)>> {
-        let ours: HashMap<&str, &RawColumn> = self.columns.iter().map(|c| (c.name.as_str(), c)).collect();
+    /// The role of each of another file's columns.
+    fn roles_of(&self, names: &[&str], format: Format) -> Result<Vec<Role>> {
+        let ours = self.by_name();
         let theirs: HashSet<&str> = names.iter().copied().collect();
-        let lacking: Vec<_> = self.columns.iter().map(|c| c.name.as_str()).filter(|n| !theirs.contains(n)).collect();
+        let our_names = self.columns.iter().map(|column| column.name.as_str());
+        let lacking: Vec<_> = our_names.filter(|name| !theirs.contains(name)).collect();
         let extra: Vec<_> = names.iter().filter(|name| !ours.contains_key(*name)).collect();
         let may_add = format == Format::Libsvm && self.format == Format::Libsvm;
-        let use_of = |name| ours.get(name).map_or((Role::Feature, false), |column| (column.role, column.cells.as_text));
+        let role_of = |name| ours.get(name).map_or(Role::Feature, |column| column.role);
         let difference = match (lacking.is_empty(), extra.is_empty() || may_add) {
-            (true, true) => return Ok(names.iter().map(use_of).collect()),
+            (true, true) => return Ok(names.iter().map(role_of).collect()),
             (false, true) => format!("lacks {}", listed(lacking)),
             (true, false) => format!("adds {}", listed(extra)),
             (false, false) => format!("lacks {} and adds {}", listed(lacking), listed(extra)),
         };
         Err(Error::input(format!("its columns are not the training file's: it {difference}; give both the same")))
     }
+}
+
+/// A further file that names no column takes the names of the `first`.
+fn column_names(fields: &[(String, DeclaredType)], first: Option<&RawTable>) -> Vec<String> {
+    if let Some(first) = first
+        && first.columns.len() == fields.len()
+        && fields.iter().all(|(name, _)| name.is_empty())
+    {
+        return first.columns.iter().map(|column| column.name.clone()).collect();
+    }
+    let mut names = Vec::with_capacity(fields.len());
+    for (position, (name, _)) in fields.iter().enumerate() {
+        names.push(match name.trim() {
+            "" => format!("column_{}", position + 1),
+            name => name.to_owned(),
+        });
+    }
+    names
 }
 
 fn check_distinct(names: &[&str]) -> Result<()> {

@@ -1,208 +1,216 @@
-//! Working out how delimited text is laid out from its first rows: separator, titles, header and decimal mark.
+//! Working out from its first rows how delimited text or a sheet is laid out: titles, header and decimal mark.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use super::{
-    Notation, Request,
-    raw_table::wrong_width,
-    records::{Separator, Start, bare, each_record},
+    raw_table::{ReadRequest, wrong_width},
+    records::Separator,
+    sample::{SampleRow, is_number, usual_width},
 };
 use crate::{
     Error, Result,
-    data::{column::listed, limits, options::MissingWords},
+    data::{column::listed, options::MissingWords},
 };
 
-const SAMPLE_ROWS: usize = 1000;
-const SAMPLE_BYTES: usize = 1 << 20;
-/// Room for the most columns, with names or values of some length.
-const LONGEST_ROW: usize = 16 << 20;
-
 pub(super) struct Dialect {
-    pub separator: Separator,
     /// Empty where the file gives none.
     pub names: Vec<String>,
-    /// Where the rows of data begin.
-    pub start: Start,
+    /// The position, in the sample, of the first row of data.
+    pub first_data_row: usize,
     pub decimal_comma: bool,
     pub notes: Vec<String>,
 }
 
-struct Row {
-    start: Start,
-    cells: Vec<String>,
-}
-
-impl Row {
-    fn filled(&self) -> usize {
-        self.cells.iter().filter(|cell| !cell.is_empty()).count()
-    }
-
-    /// The width without empty cells at the end.
-    fn used_width(&self) -> usize {
-        self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
-    }
-}
-
-pub(super) fn detect(text: &str, separator: Option<Separator>, request: &Request) -> Result<Dialect> {
-    if text.split('\n').take(SAMPLE_ROWS).any(|line| line.len() > LONGEST_ROW) {
-        let (size, columns) = (LONGEST_ROW >> 20, limits::MAX_COLUMNS);
-        return Err(Error::input(format!(
-            "a line is over the limit of {size} MB and {columns} columns; use fewer columns"
-        )));
-    }
-    let (separator, rows) = match separator {
-        Some(separator) => (separator, sample(text, separator)?),
-        None => choose_separator(text)?,
-    };
-    let usual = usual_width(&rows).0;
-    let used = rows.iter().filter(|row| row.cells.len() == usual).map(Row::used_width).max().unwrap_or(0);
-    if used < 2 {
-        return Err(Error::input(if rows.is_empty() {
-            "the file is empty"
-        } else {
-            "there is only one column; separate the features and the class by commas, semicolons, tabs or spaces"
-        }));
-    }
-    let fullest = rows.iter().filter(|row| row.cells.len() == usual).map(Row::filled).max().unwrap_or(0);
-    let fits = |row: &Row| {
-        let is_comment = row.cells[0].starts_with('#')
-            && (row.cells.len() != usual || (separator == Separator::Spaces && row.cells[0] == "#"));
-        (row.cells.len() == usual || row.used_width() == used) && row.filled() * 2 > fullest && !is_comment
-    };
-    let top = rows.iter().position(fits).unwrap_or(0);
+/// A sheet has no `separator`. `occurs_twice` says whether a word does in the whole file, from a sampled row on.
+pub(super) fn detect(
+    rows: &[SampleRow],
+    separator: Option<Separator>,
+    occurs_twice: impl Fn(&str, usize) -> bool,
+    request: &ReadRequest,
+) -> Result<Dialect> {
+    let shape = RowShape::of(rows)?;
+    let top = rows.iter().position(|row| shape.fits(row, separator)).unwrap_or(0);
     let has_header = match request.options.header {
         Some(given) => given,
-        None => is_header(&rows[top], &rows[top + 1..], &text[rows[top].start.byte..], &request.notation())?,
+        None => {
+            let evidence = HeaderEvidence::gather(&rows[top], &rows[top + 1..], &request.options.missing);
+            evidence.is_header(|word| occurs_twice(word, top)).ok_or_else(|| undecided(&rows[top]))?
+        }
     };
     // Names that are too few or too many must not pass for a title, with the first row of data for a header.
-    if let Some(above) = rows[..top].last().filter(|row| has_header && row.filled() * 2 > fullest)
-        && rows[top].cells.iter().filter(|cell| is_number(cell)).count() * 2 >= used
+    if has_header
+        && let Some(above) = rows[..top].last()
+        && shape.is_well_filled(above)
+        && rows[top].numbers() * 2 >= shape.used_width
     {
-        return Err(wrong_width(above.start.line + 1, above.cells.len(), used));
+        return Err(wrong_width(above.line, above.cells.len(), shape.used_width));
     }
+
     // Above a header anything is a title. Without one, a row that may be data or names must not vanish.
-    let is_title = |row: &&Row| {
-        let has_numbers = row.cells.iter().any(|cell| is_number(cell));
-        row.cells[0].starts_with(['#', '%']) || (row.filled() * 2 <= fullest && !has_numbers)
-    };
-    let titles = if has_header { top } else { rows[..top].iter().take_while(is_title).count() };
+    let titles = if has_header { top } else { rows[..top].iter().take_while(|row| shape.is_title(row)).count() };
     let mut notes = Vec::new();
     if titles > 0 {
-        notes.push(format!("the text above line {} was skipped as a title", rows[titles].start.line + 1));
+        notes.push(format!("the text above line {} was skipped as a title", rows[titles].line));
     }
-    let data = &rows[titles + usize::from(has_header)..];
-    let start = data.first().ok_or_else(|| Error::input("there is a header but no rows of data"))?.start;
-    let mut names = if has_header { rows[top].cells.clone() } else { Vec::new() };
-    names.resize(used.max(if has_header { rows[top].used_width() } else { 0 }), String::new());
-    let decimal_comma = has_decimal_commas(data, separator, &mut notes);
-    Ok(Dialect { separator, names, start, decimal_comma, notes })
+    let first_data_row = titles + usize::from(has_header);
+    if first_data_row == rows.len() {
+        return Err(Error::input("there is a header but no rows of data"));
+    }
+    let mut names = if has_header { rows[top].cells[..rows[top].used_width()].to_vec() } else { Vec::new() };
+    names.resize(names.len().max(shape.used_width), String::new());
+    let decimal_comma = has_decimal_commas(&rows[first_data_row..], separator, &mut notes);
+    Ok(Dialect { names, first_data_row, decimal_comma, notes })
 }
 
-fn sample(text: &str, separator: Separator) -> Result<Vec<Row>> {
-    let mut rows = Vec::new();
-    // Only a file's start is searched for quotes.
-    let end = (SAMPLE_BYTES + 3 * LONGEST_ROW..text.len()).find(|&end| text.is_char_boundary(end));
-    each_record(&text[..end.unwrap_or(text.len())], separator, |start, record: &[&str]| {
-        limits::check_columns(record.len())?;
-        rows.push(Row { start, cells: record.iter().map(|field| bare(field).to_owned()).collect() });
-        Ok(rows.len() < SAMPLE_ROWS && (start.byte < SAMPLE_BYTES || rows.len() < 3))
-    })?;
-    Ok(rows)
+/// What the rows of the table look like, as opposed to the titles above it.
+struct RowShape {
+    /// The usual number of fields.
+    fields: usize,
+    /// Without the columns at the end that are always empty.
+    used_width: usize,
+    most_filled: usize,
 }
 
-/// The most common number of fields above 1, and how many rows have it.
-fn usual_width(rows: &[Row]) -> (usize, usize) {
-    let mut counts = BTreeMap::new();
-    rows.iter().filter(|row| row.cells.len() > 1).for_each(|row| *counts.entry(row.cells.len()).or_insert(0) += 1);
-    counts.into_iter().max_by_key(|&(_, count)| count).unwrap_or((1, 0))
-}
-
-/// The separator that gives rows of equal width, and the most numbers.
-fn choose_separator(text: &str) -> Result<(Separator, Vec<Row>)> {
-    let mut best = (f64::NEG_INFINITY, Separator::Spaces, Vec::new());
-    let start = &text.as_bytes()[..text.len().min(SAMPLE_BYTES)];
-    let present = [b'\t', b';', b',', b'|'].into_iter().filter(|byte| start.contains(byte));
-    for separator in present.map(Separator::Byte).chain([Separator::Spaces]) {
-        let rows = sample(text, separator)?;
-        let cells = || rows.iter().flat_map(|row| &row.cells).filter(|cell| !cell.is_empty());
-        let numbers = cells().filter(|cell| is_number(cell)).count() as f64 / cells().count().max(1) as f64;
-        let score = match usual_width(&rows).1 as f64 / rows.len().max(1) as f64 {
-            0.0 => -1.0,
-            // Spaces also occur inside values and round other separators, so they must do clearly better.
-            even => even + numbers / 2.0 - if separator == Separator::Spaces { 0.25 } else { 0.0 },
-        };
-        if score > best.0 {
-            best = (score, separator, rows);
+impl RowShape {
+    fn of(rows: &[SampleRow]) -> Result<Self> {
+        if rows.is_empty() {
+            return Err(Error::input("the file is empty"));
         }
-    }
-    Ok((best.1, best.2))
-}
-
-fn is_number(cell: &str) -> bool {
-    let missing = MissingWords::default();
-    [false, true].into_iter().any(|decimal_comma| Notation { decimal_comma, missing: &missing }.number(cell).is_some())
-}
-
-/// Whether `top` holds names. `text` is the file from that row on.
-fn is_header(top: &Row, below: &[Row], text: &str, notation: &Notation) -> Result<bool> {
-    let (mut words_over_numbers, mut numbers, mut recurring, mut unique) = (0, Vec::new(), 0, Vec::new());
-    for (column, cell) in top.cells.iter().enumerate().filter(|(_, cell)| !notation.missing.contains(cell)) {
-        let cells =
-            below.iter().filter_map(|row| row.cells.get(column)).filter(|cell| !notation.missing.contains(cell));
-        let (count, numeric) = (cells.clone().count(), cells.clone().filter(|cell| is_number(cell)).count());
-        let distinct: HashSet<&String> = cells.collect();
-        if is_number(cell) {
-            numbers.push(cell.parse::<i64>().ok());
-        } else if distinct.contains(cell) && numeric * 2 <= count {
-            recurring += 1;
-        } else if numeric * 2 > count {
-            words_over_numbers += 1;
-        } else if distinct.len() * 2 <= count {
-            unique.push(cell);
+        let fields = usual_width(rows).unwrap_or(1);
+        let usual_rows = || rows.iter().filter(|row| row.cells.len() == fields);
+        let used_width = usual_rows().map(SampleRow::used_width).max().unwrap_or(0);
+        if used_width < 2 {
+            return Err(Error::input(
+                "there is only one column; separate the features and the class by commas, semicolons, tabs or spaces",
+            ));
         }
+        Ok(Self { fields, used_width, most_filled: usual_rows().map(SampleRow::filled).max().unwrap_or(0) })
     }
-    let steps_up = |pair: &[Option<i64>]| matches!(pair, [Some(a), Some(b)] if a.checked_add(1) == Some(*b));
-    let counts_up = numbers.len() >= 2 && numbers.windows(2).all(steps_up);
-    let verdict = if words_over_numbers > 0 {
-        (words_over_numbers >= numbers.len() || counts_up).then_some(true)
-    } else if numbers.is_empty() {
-        (recurring == 0 || recurring >= unique.len()).then_some(recurring == 0)
-    } else {
-        let appears_again = |cell: &&String| {
-            let is_edge = |c: Option<char>| c.is_none_or(|c| !c.is_alphanumeric());
-            let is_whole_word = |&(at, word): &(usize, &str)| {
-                is_edge(text[..at].chars().next_back()) && is_edge(text[at + word.len()..].chars().next())
+
+    fn is_well_filled(&self, row: &SampleRow) -> bool {
+        row.filled() * 2 > self.most_filled
+    }
+
+    fn fits(&self, row: &SampleRow, separator: Option<Separator>) -> bool {
+        let has_usual_fields = row.cells.len() == self.fields;
+        let is_lone_hash = separator == Some(Separator::Spaces) && row.cells[0] == "#";
+        let is_comment = row.cells[0].starts_with('#') && (!has_usual_fields || is_lone_hash);
+        (has_usual_fields || row.used_width() == self.used_width) && self.is_well_filled(row) && !is_comment
+    }
+
+    fn is_title(&self, row: &SampleRow) -> bool {
+        row.cells[0].starts_with(['#', '%']) || (!self.is_well_filled(row) && row.numbers() == 0)
+    }
+}
+
+/// How each cell of the top row compares with the column below it.
+#[derive(Default)]
+struct HeaderEvidence<'a> {
+    /// Words above columns of numbers. They speak for a header.
+    words_over_numbers: usize,
+    /// Words that their own columns repeat. They speak for data.
+    repeated_words: usize,
+    /// Words that their columns, which repeat a few categories, lack. Each is a name or a rare category.
+    unseen_words: Vec<&'a str>,
+    /// They speak for data, unless they number the columns, as 0, 1, 2 or 2019, 2020 do.
+    numbers: Vec<&'a str>,
+}
+
+impl<'a> HeaderEvidence<'a> {
+    fn gather(top: &'a SampleRow, below: &[SampleRow], missing: &MissingWords) -> Self {
+        let mut evidence = Self::default();
+        for (position, cell) in top.cells.iter().enumerate() {
+            if missing.contains(cell) {
+                continue;
+            }
+            if is_number(cell) {
+                evidence.numbers.push(cell);
+                continue;
+            }
+            let column = below.iter().filter_map(|row| row.cells.get(position));
+            let values: Vec<&String> = column.filter(|value| !missing.contains(value)).collect();
+            let distinct: HashSet<&String> = values.iter().copied().collect();
+            if values.iter().filter(|value| is_number(value)).count() * 2 > values.len() {
+                evidence.words_over_numbers += 1;
+            } else if distinct.contains(cell) {
+                evidence.repeated_words += 1;
+            } else if distinct.len() * 2 <= values.len() {
+                evidence.unseen_words.push(cell);
+            }
+        }
+        evidence
+    }
+
+    /// Whether the row holds names, or `None` if the evidence points both ways.
+    fn is_header(&self, occurs_twice: impl Fn(&str) -> bool) -> Option<bool> {
+        if self.words_over_numbers > 0 {
+            // Among more numbers than that, such words may be strays in a row of data.
+            let is_mostly_names = self.words_over_numbers >= self.numbers.len() || self.counts_up_from().is_some();
+            return if is_mostly_names { Some(true) } else { None };
+        }
+        if self.numbers.is_empty() {
+            return match self.repeated_words {
+                0 => Some(true),
+                repeated if repeated >= self.unseen_words.len() => Some(false),
+                _ => None,
             };
-            text.match_indices(cell.as_str()).filter(is_whole_word).nth(1).is_some()
-        };
-        let is_numbering = counts_up && numbers.len() >= 3 && matches!(numbers[0], Some(0 | 1));
-        (recurring > 0 || (!is_numbering && unique.iter().all(appears_again))).then_some(false)
-    };
-    verdict.ok_or_else(|| {
-        Error::input(format!(
-            "line {} ({}) could be column names or data; set `header` (--header) to true or false",
-            top.start.line + 1,
-            listed(&top.cells)
-        ))
+        }
+        // Numbers above numbers: a row of data, if its words are categories and its numbers no mere numbering.
+        if self.repeated_words > 0 {
+            return Some(false);
+        }
+        let numbers_the_columns = self.numbers.len() >= 3 && matches!(self.counts_up_from(), Some(0 | 1));
+        if numbers_the_columns || !self.unseen_words.iter().all(|word| occurs_twice(word)) {
+            return None;
+        }
+        Some(false)
+    }
+
+    /// The first of the numbers, if they are two or more whole ones that rise by one.
+    fn counts_up_from(&self) -> Option<i64> {
+        let wholes: Vec<i64> = self.numbers.iter().map(|number| number.parse().ok()).collect::<Option<_>>()?;
+        let rises_by_one = wholes.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]));
+        (wholes.len() >= 2 && rises_by_one).then(|| wholes[0])
+    }
+}
+
+fn undecided(top: &SampleRow) -> Error {
+    Error::input(format!(
+        "line {} ({}) could be column names or data; set `header` (--header) to true or false",
+        top.line,
+        listed(&top.cells)
+    ))
+}
+
+/// Where `word` stands in `text` with no letter or digit beside it.
+pub(super) fn whole_word_matches(text: &str, word: &str) -> impl Iterator<Item = usize> {
+    let is_edge = |beside: Option<char>| beside.is_none_or(|c| !c.is_alphanumeric());
+    let starts = text.match_indices(word).map(|(start, _)| start);
+    starts.filter(move |&start| {
+        is_edge(text[..start].chars().next_back()) && is_edge(text[start + word.len()..].chars().next())
     })
 }
 
-fn has_decimal_commas(rows: &[Row], separator: Separator, notes: &mut Vec<String>) -> bool {
-    let with = |mark| rows.iter().flat_map(|row| &row.cells).filter(move |c| c.contains(mark) && is_number(c));
-    if with(',').count() <= with('.').count() {
+fn has_decimal_commas(rows: &[SampleRow], separator: Option<Separator>, notes: &mut Vec<String>) -> bool {
+    let numbers_with = |mark: char| -> Vec<&String> {
+        rows.iter().flat_map(|row| &row.cells).filter(|cell| cell.contains(mark) && is_number(cell)).collect()
+    };
+    let with_commas = numbers_with(',');
+    if with_commas.len() <= numbers_with('.').len() {
         return false;
     }
-    let may_be_thousands = |cell: &String| {
-        let (whole, fraction) = cell.trim_start_matches('-').split_once(',').unwrap_or_default();
-        fraction.len() == 3 && (1..=3).contains(&whole.len()) && !whole.starts_with('0')
-    };
-    if !with(',').all(may_be_thousands) {
+    if !with_commas.iter().all(|number| may_be_thousands(number)) {
         return true;
     }
     // Spreadsheets separate by semicolons where the comma is the decimal mark.
-    let is_decimal = separator == Separator::Byte(b';');
+    let is_decimal = separator == Some(Separator::Byte(b';'));
     if is_decimal {
-        notes.push(format!("the comma in {} was read as a decimal mark, not as thousands", listed(with(',').take(1))));
+        notes.push(format!("the comma in {} was read as a decimal mark, not as thousands", listed(&with_commas[..1])));
     }
     is_decimal
+}
+
+fn may_be_thousands(number: &str) -> bool {
+    let (whole, fraction) = number.trim_start_matches('-').split_once(',').unwrap_or_default();
+    fraction.len() == 3 && (1..=3).contains(&whole.len()) && !whole.starts_with('0')
 }

@@ -10,7 +10,7 @@ use flate2::{Compression, write::GzEncoder};
 
 use self::output::Output;
 pub(crate) use self::parquet::{parquet_file, put_parquet_column};
-use super::source::name_parts;
+use super::source::NameParts;
 use crate::{
     Error, Result,
     data::{Dataset, Format},
@@ -73,7 +73,7 @@ pub(crate) fn write_resampled(
 
 /// The format, and whether it is to be compressed.
 fn format_of(path: &Path) -> Result<(Format, bool)> {
-    let (_, extension, is_gzip) = name_parts(path);
+    let NameParts { extension, is_gzip, .. } = NameParts::of(path);
     let format = match extension.as_str() {
         "csv" => Format::Csv,
         "tsv" => Format::Tsv,

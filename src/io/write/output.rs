@@ -19,7 +19,7 @@ pub(super) enum Domain<'a> {
     Levels(Vec<&'a str>),
 }
 
-pub(super) struct Field<'a> {
+pub(super) struct OutputColumn<'a> {
     pub name: &'a str,
     pub role: Role,
     pub domain: Domain<'a>,
@@ -40,7 +40,7 @@ enum Content {
 
 pub(super) struct Output<'a> {
     pub dataset: &'a Dataset,
-    pub fields: Vec<Field<'a>>,
+    pub fields: Vec<OutputColumn<'a>>,
     decoded: Decoded<'a>,
     /// The last rows, in the order that marks the file as resampled.
     tail: Vec<usize>,
@@ -74,7 +74,7 @@ impl<'a> Output<'a> {
     }
 
     /// `line` counts the rows as they are written, from 0.
-    pub(super) fn value(&self, line: usize, field: &Field<'a>) -> CellValue<'a> {
+    pub(super) fn value(&self, line: usize, field: &OutputColumn<'a>) -> CellValue<'a> {
         let row = line.checked_sub(self.len() - self.tail.len()).map_or(line, |place| self.tail[place]);
         let origin = self.decoded.rows.origins()[row];
         let file_row = |row: Option<u32>| {
@@ -108,9 +108,9 @@ impl<'a> Output<'a> {
     }
 }
 
-fn fields(dataset: &Dataset, provenance: bool, has_weights: bool) -> Vec<Field<'_>> {
+fn fields(dataset: &Dataset, provenance: bool, has_weights: bool) -> Vec<OutputColumn<'_>> {
     let [origin, row, partner, weight] = ADDED_COLUMNS;
-    let field = |name, domain, content| Field { name, role: Role::Dropped, domain, column: None, content };
+    let field = |name, domain, content| OutputColumn { name, role: Role::Dropped, domain, column: None, content };
     let mut added = Vec::new();
     if provenance {
         added.push(field(origin, Domain::Levels(vec!["original", "synthetic"]), Content::Origin));
@@ -131,7 +131,7 @@ fn fields(dataset: &Dataset, provenance: bool, has_weights: bool) -> Vec<Field<'
             None => Domain::Real,
         };
         if added.iter().all(|field| field.name != column.name) {
-            fields.push(Field { name: &column.name, role, domain, column: Some(column), content });
+            fields.push(OutputColumn { name: &column.name, role, domain, column: Some(column), content });
         }
     }
     fields.extend(added);

@@ -14,10 +14,9 @@ use parquet::{
 };
 use rayon::prelude::*;
 
-use super::output::{Domain, Field, Output};
-use crate::data::column::CellValue;
+use super::output::{Domain, Output, OutputColumn};
 use crate::data::{
-    column::{finite_number, number_text},
+    column::{CellValue, finite_number, number_text},
     roles::Role,
 };
 
@@ -54,7 +53,7 @@ pub(crate) fn parquet_file<W: Write + Send>(out: W, columns: &[(&str, Physical)]
 }
 
 /// The narrowest type that holds every value as the input spelled it.
-fn physical_type(field: &Field) -> Physical {
+fn physical_type(field: &OutputColumn) -> Physical {
     let is_integer = |text: &str| text.parse::<i64>().is_ok_and(|value| value.to_string() == text);
     let is_real = |text: &str| finite_number(text).is_some_and(|value| number_text(value) == text);
     let mut spellings = field.column.iter().flat_map(|column| &column.spellings);
@@ -73,7 +72,7 @@ fn physical_type(field: &Field) -> Physical {
 
 fn write_column<'a>(
     output: &Output<'a>,
-    field: &Field<'a>,
+    field: &OutputColumn<'a>,
     rows: Range<usize>,
     physical: Physical,
     writer: &mut SerializedColumnWriter,
@@ -106,8 +105,8 @@ pub(crate) fn put_parquet_column<T: DataType>(
     writer: &mut SerializedColumnWriter,
     values: impl Iterator<Item = Option<T::T>>,
 ) -> Result<()> {
-    let (mut present, mut levels) =
-        (Vec::with_capacity(values.size_hint().0), Vec::with_capacity(values.size_hint().0));
+    let (rows, _) = values.size_hint();
+    let (mut present, mut levels) = (Vec::with_capacity(rows), Vec::with_capacity(rows));
     for value in values {
         levels.push(i16::from(value.is_some()));
         present.extend(value);

@@ -7,11 +7,10 @@ use std::{
 
 use rayon::prelude::*;
 
-use super::output::{Domain, Field, Output};
-use crate::data::column::CellValue;
+use super::output::{Domain, Output, OutputColumn};
 use crate::data::{
     Format,
-    column::{Padding, finite_number, number_text},
+    column::{CellValue, Padding, finite_number, number_text},
     limits::MAX_LEVELS,
     roles::Role,
 };
@@ -26,7 +25,9 @@ pub(super) fn write(output: &Output, format: Format, out: &mut dyn Write) -> io:
     let mut texts = vec![String::new(); PIECES_AT_ONCE];
     for some in pieces.chunks(PIECES_AT_ONCE) {
         texts.par_iter_mut().zip(some).for_each(|(text, rows)| format_rows(output, rows.clone(), format, text));
-        texts[..some.len()].iter().try_for_each(|text| out.write_all(text.as_bytes()))?;
+        for text in &texts[..some.len()] {
+            out.write_all(text.as_bytes())?;
+        }
     }
     Ok(())
 }
@@ -104,7 +105,7 @@ fn header(output: &Output, format: Format) -> String {
     text + "@data\n"
 }
 
-fn attribute_type<'a>(output: &Output<'a>, field: &Field<'a>, format: Format) -> String {
+fn attribute_type<'a>(output: &Output<'a>, field: &OutputColumn<'a>, format: Format) -> String {
     match &field.domain {
         Domain::Levels(levels) if format == Format::Arff && levels.len() > MAX_LEVELS => "string".to_owned(),
         Domain::Levels(levels) => format!("{{{}}}", joined(levels.iter().copied(), ", ", format)),
