@@ -165,7 +165,10 @@ fn repeats_that_deal_three_groups_into_three_folds_count_once() {
 
     // A folder from before the manifest said how it was split.
     let mut manifest: Value = serde_json::from_str(&lab.read("out/manifest.json")).unwrap();
-    assert_eq!(manifest["datasets"][0].as_object_mut().unwrap().remove("split").unwrap()["kind"], "folds");
+    let info = manifest["datasets"][0].as_object_mut().unwrap();
+    assert_eq!(info.remove("split").unwrap()["kind"], "folds");
+    assert!(info.remove("file").is_some() && info.remove("overridden_methods").is_some());
+    assert!(manifest.as_object_mut().unwrap().remove("scale").is_some());
     lab.write("out/manifest.json", manifest.to_string());
     lab.evenkeel("report out").expect(0, &[]);
     assert!((once[0] - interval(&lab)[0]).abs() < 1e-9);
@@ -244,4 +247,41 @@ fn the_interval_covers_the_score_on_new_groups() {
         covered += usize::from((low..=high).contains(&truth));
     }
     assert!(covered >= 17, "{covered} of 20");
+}
+
+#[test]
+fn the_cheapest_pipeline_is_recommended_for_a_cost() {
+    let lab = Lab::new();
+    lab.write("a.csv", two_classes(60, 2, 0.3, 0));
+    lab.evenkeel("compare a.csv --out out --metric 'cost: {fp: 1}'").expect(2, &["`cost: {fp: 1, fn: 20}`"]);
+    let output = lab.evenkeel("compare a.csv --out out --metric 'cost: {fp: 1, fn: 20}'").expect(0, &[]);
+    assert_eq!(recommendation(&lab)["metric"], serde_json::json!({"cost": {"fp": 1.0, "fn": 20.0}}));
+    let costs = means(&lab.results("out"), &["sampler", "classifier"], "cost(fp=1, fn=20)");
+    let least = costs.values().copied().fold(f64::INFINITY, f64::min);
+    let name = output.stdout.lines().find_map(|line| line.strip_prefix("Recommended: ")).unwrap();
+    assert!(costs[&name.trim_end_matches(['.', '‡', '¶']).replace(" + ", " ")] < least + 1e-9, "{name}: {costs:?}");
+    lab.evenkeel("run out/spec.yaml --out out").expect(0, &[" 0 to compute"]);
+}
+
+#[test]
+fn only_a_data_set_from_a_file_has_a_resample_command() {
+    use evenkeel::{Dataset, DatasetOptions, Recommendation, Registry, RunOptions, Spec, Values};
+
+    let lab = Lab::new();
+    lab.write("a.csv", two_classes(50, 1, 0.5, 0));
+    let from_file = Dataset::read(lab.path("a.csv"), &DatasetOptions::default()).unwrap();
+    let x = evenkeel::ndarray::Array2::from_shape_fn((50, 1), |(row, _)| row as f64);
+    let from_memory = Dataset::from_arrays("a", x.view(), from_file.labels()).unwrap();
+    let spec = serde_json::json!({"samplers": ["ros"], "classifiers": ["tree"], "tune": {"pipelines": true}});
+    for (dataset, has_command) in [(from_file, true), (from_memory, false)] {
+        let spec = Spec::from_value(&spec, vec![dataset.into()], &Registry::default()).unwrap();
+        let run = evenkeel::run(&spec, &lab.path("out"), &RunOptions::default()).unwrap();
+        assert_eq!(Recommendation::of(&run).unwrap().unwrap().resample.is_some(), has_command);
+
+        evenkeel::write_report(&run).unwrap();
+        let table = evenkeel::results_table(&run);
+        let names: Vec<&str> = table.columns().map(|(name, _)| name).collect();
+        assert_eq!(lab.read("out/results.csv").lines().next().unwrap(), names.join(","));
+        assert_eq!(table.column("fold"), Some(Values::Numeric(&[0.0, 1.0, 2.0, 3.0, 4.0])));
+    }
 }

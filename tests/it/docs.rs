@@ -36,7 +36,9 @@ fn reader_s_lab() -> Lab {
     let rows = two_classes(150, 3, 0.3, 0).replace("rare", "1").replace("common", "0");
     let with_ids = rows.lines().enumerate().skip(1).map(|(row, line)| format!("{row},c{},{line}\n", row / 2));
     let table: String = ["Time,customer,x0,x1,x2,Class\n".to_owned()].into_iter().chain(with_ids).collect();
-    ["data.csv", "fraud.csv", "shuttle.trn", "shuttle.tst"].iter().for_each(|name| lab.write(name, &table));
+    for name in ["data.csv", "fraud.csv", "shuttle.trn", "shuttle.tst"] {
+        lab.write(name, &table);
+    }
     for name in ["keel/one.dat", "keel/two.dat"] {
         lab.write(name, format!("@relation r\n@attribute a real\n@attribute b real\n@attribute c real\n@attribute class {{0, 1}}\n@data\n{}", rows.split_once('\n').unwrap().1));
     }
@@ -89,27 +91,63 @@ fn every_command_in_the_manual_runs_or_is_checked() {
         let call = line.strip_prefix("evenkeel ").or(line.strip_prefix("./libtorch-setup.sh cargo run --release -- "));
         let Some(call) = call.map(|call| call.split(" > ").next().unwrap()) else {
             let is_script = |word: &&str| word.ends_with(".sh") || word.ends_with(".py") || word.starts_with(".ci/");
-            line.split(' ').filter(is_script).for_each(|script| assert!(checkout().join(script).exists(), "{line}"));
+            for script in line.split(' ').filter(is_script) {
+                assert!(checkout().join(script).exists(), "{line}");
+            }
             continue;
         };
         count += 1;
-        // What needs a GPU, a cluster, the network or minutes is only parsed.
-        let is_heavy = ["cuda", "zhai", "nguyen", "ablation", "command.yaml"].iter().any(|word| call.contains(word));
-        let flag = if call.starts_with("submit") && !call.contains("--dry-run") { "--dry-run" } else { "" };
-        lab.evenkeel(&format!("{call} {}", if is_heavy { "--help" } else { flag })).expect(0, &[]);
-        call.split(' ')
-            .filter(|word| word.starts_with("experiments/"))
-            .for_each(|spec| assert!(checkout().join(spec).exists(), "{line}"));
+        lab.evenkeel(&affordable(call)).expect(0, &[]);
     }
     assert!(count >= 15);
 }
 
-#[test]
-fn every_link_between_pages_leads_somewhere() {
-    for (page, text) in pages() {
-        let targets = text.split("](").skip(1).map(|rest| rest.split([')', '#']).next().unwrap());
-        targets
-            .filter(|target| !target.contains("://"))
-            .for_each(|target| assert!(page.with_file_name(target).exists(), "{target} in {page:?}"));
+/// The nearest call to `call` that needs no GPU, cluster or network, and takes seconds.
+#[cfg(feature = "neural")]
+fn affordable(call: &str) -> String {
+    let words: Vec<&str> = call.split(' ').collect();
+    if let Some(cards) = words.iter().find(|word| word.starts_with("cuda")) {
+        assert!(cards.parse::<evenkeel::DeviceChoice>().is_ok(), "{call}");
+        return affordable(&call.replace(cards, "cpu"));
     }
+    match words[..] {
+        ["submit", ..] if !words.contains(&"--dry-run") => format!("{call} --dry-run"),
+        // A plan reads the spec and its data, and checks each method against them.
+        ["run", spec, ..] if spec.starts_with("experiments/") && !spec.contains("quickstart") => {
+            let downloads = fs::read_to_string(checkout().join(spec)).unwrap().contains("openml:");
+            let datasets = if downloads { " --set datasets=cm1" } else { "" };
+            call.replacen("run", "plan", 1) + datasets
+        }
+        _ => call.to_owned(),
+    }
+}
+
+/// What a link can call each heading of a page, by GitHub's rule.
+fn anchors(page: &str) -> Vec<String> {
+    let prose = page.split("```").step_by(2).flat_map(str::lines);
+    let headings = prose.filter(|line| line.starts_with('#')).map(|line| line.trim_start_matches('#').trim());
+    let anchor = |heading: &str| {
+        let kept = heading.chars().filter(|&c| c.is_alphanumeric() || " -_".contains(c));
+        kept.collect::<String>().to_lowercase().replace(' ', "-")
+    };
+    headings.map(anchor).collect()
+}
+
+#[test]
+fn every_link_between_pages_leads_to_a_file_and_a_heading() {
+    let mut with_anchors = 0;
+    for (page, text) in pages() {
+        let links = text.split("](").skip(1).map(|rest| rest.split(')').next().unwrap());
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            assert!(target.exists(), "{link} in {page:?}");
+            if !anchor.is_empty() {
+                with_anchors += 1;
+                let known = anchors(&fs::read_to_string(target).unwrap());
+                assert!(known.iter().any(|heading| heading == anchor), "{link} in {page:?}: {known:?}");
+            }
+        }
+    }
+    assert!(with_anchors >= 5);
 }

@@ -11,7 +11,9 @@ classifiers:
   - knn: {k: [1, 3, 9], threshold: tuned, calibrate: isotonic}
   - tree: {max_depth: [2, auto], threshold: tuned, calibrate: prior}",
     );
-    (0..4).for_each(|seed| lab.write(&format!("{seed}.csv"), two_classes(300, 5, 0.0, seed)));
+    for seed in 0..4 {
+        lab.write(&format!("{seed}.csv"), two_classes(300, 5, 0.0, seed));
+    }
     let rows = lab.run("out", "");
     // The inner score is the best of a grid, and so a little high even on noise.
     for (metric, slack) in [("roc_auc", 0.07), ("balanced_accuracy", 0.07), ("inner_score", 0.1)] {
@@ -23,18 +25,69 @@ classifiers:
 #[test]
 fn a_search_gives_one_row_per_method_with_the_scores_of_the_values_that_won() {
     let lab = Lab::with_spec(
-        "{datasets: [vowel0], samplers: [smote: {k: [3, 5]}], classifiers: [svm: {gamma: [1000, 0.1, 1e-9]}]}",
+        "datasets: [vowel0]
+samplers: [smote: {k: [3, 5]}]
+classifiers: [svm: {gamma: [1000, 0.1, 1e-9], calibrate: platt}]",
     );
     let (grid, tuned) = (lab.run("grid", ""), lab.run("tuned", "--set tune.folds=3"));
     assert_eq!((grid.len(), tuned.len()), (30, 5));
+    let brier = |row: &Row| row["brier"].parse::<f64>().unwrap();
     for row in &tuned {
-        assert!(row["sampler"] == "smote(k=3|5)" && row["tuned"].ends_with("; svm(gamma=0.1)"), "{row:?}");
-        let is_winner = |other: &&Row| {
-            other["fold"] == row["fold"] && row["tuned"] == format!("{}; {}", other["sampler"], other["classifier"])
-        };
-        assert_eq!(grid.iter().find(is_winner).unwrap()["brier"], row["brier"]);
-        assert_eq!(grid.iter().find(is_winner).unwrap()["roc_auc"], row["roc_auc"]);
+        assert!(row["sampler"] == "smote(k=3|5)" && row["tuned"].contains("gamma=0.1"), "{row:?}");
+        // The winner, and no other point of the grid, has the same score to the last digit.
+        let alike = grid.iter().filter(|other| other["fold"] == row["fold"] && brier(other) == brier(row));
+        let labels: Vec<String> = alike.map(|other| format!("{}; {}", other["sampler"], other["classifier"])).collect();
+        assert_eq!(labels, [row["tuned"].clone()]);
     }
+}
+
+const COST: &str = "cost(fp=1, fn=20)";
+
+#[test]
+fn a_search_and_a_threshold_that_aim_for_a_cost_lower_it() {
+    let lab = Lab::with_spec(
+        "datasets: [yeast4]
+samplers: [none]
+classifiers: [logistic, logistic: {threshold: tuned}, logistic: {threshold: [0.99, 0.05, 0.0001]}]
+tune: {metric: {cost: {fp: 1, fn: 20}}}",
+    );
+    let rows = lab.run("out", "");
+    let cost = means(&rows, &["classifier"], COST);
+    assert!(cost["logistic(threshold=tuned)"] < 0.8 * cost["logistic"], "{cost:?}");
+    let winners: Vec<&str> = rows.iter().map(|row| row["tuned"].as_str()).filter(|tuned| !tuned.is_empty()).collect();
+    assert_eq!(winners, ["logistic(threshold=0.05)"; 5]);
+
+    // Other costs make other choices, so only the plain classifier's cells are kept.
+    let other_costs = "run spec.yaml --out out --set 'tune.metric={cost: {fp: 1, fn: 2}}'";
+    lab.evenkeel(other_costs).expect(0, &["5 done already, 10 to compute"]);
+    lab.evenkeel("plan spec.yaml --set datasets=wine").expect(2, &["needs two classes", "--positive"]);
+}
+
+#[test]
+fn a_metric_with_parameters_is_added_to_a_finished_run_without_computing_a_cell() {
+    let lab = Lab::with_spec("{datasets: [pima, wine], samplers: [none], classifiers: [logistic, svm]}");
+    let before = lab.run("out", "");
+    let metrics = "[cost: {fp: 1, fn: 20}, f_beta: 1, recall_at_precision: 0.0001, precision_at_k: 100, f1]";
+    lab.evenkeel(&format!("run spec.yaml --out out --set 'metrics={metrics}'"))
+        .expect(0, &[" 0 to compute", "Ranked by cost(fp=1, fn=20) (lower is better)"]);
+    let after = lab.results("out");
+    assert_eq!(after.len(), 20);
+    for (then, now) in before.iter().zip(&after) {
+        assert!(then.iter().all(|(column, value)| now[column] == *value));
+        assert!(now["f_beta(1)"] == now["f1"] && now["recall_at_precision(0.0001)"] == "1.0", "{now:?}");
+        if now["dataset"] == "wine" {
+            assert!(now[COST].is_empty() && now["precision_at_k(100)"].is_empty());
+            continue;
+        }
+        // Of pima's 768 rows 268 are positive, and each fold has nearly that share.
+        let value = |column: &str| now[column].parse::<f64>().unwrap();
+        let cost = (500.0 * (1.0 - value("specificity")) + 20.0 * 268.0 * (1.0 - value("recall"))) / 768.0;
+        assert!((value(COST) / cost - 1.0).abs() < 0.02, "{now:?}");
+        assert!((0.4..=0.54).contains(&value("precision_at_k(100)")), "{now:?}");
+    }
+    lab.evenkeel("report out").expect(0, &[]);
+    assert_eq!(lab.results("out"), after);
+    assert!(lab.read("out/tables/ranking-cost-fp-1-fn-20.md").contains(COST));
 }
 
 #[test]
