@@ -28,9 +28,8 @@ use crate::{Error, Registry, Result, error::contain_panic};
 /// Start with `evenkeel compare data.csv`, or write a spec and `evenkeel run spec.yaml`.
 #[derive(Parser)]
 #[command(name = "evenkeel", version = crate::sweep::BUILD)]
-#[command(
-    after_help = "Exit status: 0 all done; 1 some cells failed or the work could not finish; 2 the call, spec or data is wrong."
-)]
+#[command(after_help = "Exit status: 0 all done; 1 some cells failed or the work could not finish; \
+                  2 the call, spec or data is wrong.")]
 struct Cli {
     #[command(subcommand)]
     command: Command,

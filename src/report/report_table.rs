@@ -198,7 +198,9 @@ impl ReportTable {
             div.scroll { table.heat[self.is_heat_map()].wide[self.is_wide()]
                 style={ "--columns:" (self.header.len()) } {
                 thead { tr { @for (column, name) in self.header.iter().enumerate() {
-                    th.name[column < self.name_columns] scope="col" { button type="button" { span { (breakable(name)) } } }
+                    th.name[column < self.name_columns] scope="col" {
+                        button type="button" { span { (breakable(name)) } }
+                    }
                 } } }
                 tbody { @for row in &self.rows { tr { @for (column, cell) in row.iter().enumerate() {
                     td class=[(column < self.name_columns).then_some("name")] style=[cell.heat.map(shade)]

@@ -54,7 +54,8 @@ impl Stale {
     }
 }
 
-/// A `.stale` file. It names its logs, so that it spares what another shard computes meanwhile, whatever the clocks say.
+/// A `.stale` file. It names its logs, so that it spares what another shard computes meanwhile,
+/// whatever the clocks say.
 #[derive(Serialize, Deserialize)]
 struct Withdrawal {
     logs: BTreeSet<String>,

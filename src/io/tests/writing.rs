@@ -12,8 +12,8 @@ fn with_new_row(rows: &Training, class: usize, from: usize, to: usize, step: f64
 
 fn written(data: &Dataset, name: &str, provenance: bool, resample: impl Fn(&Training) -> Training) -> String {
     let folder = tempfile::tempdir().unwrap();
-    let fold = Fold::new(&data, &Split::whole(&data), Scale::Standard).unwrap();
-    write_resampled(&data, &fold, &resample(&fold.training), &folder.path().join(name), provenance).unwrap();
+    let fold = Fold::new(data, &Split::whole(data), Scale::Standard).unwrap();
+    write_resampled(data, &fold, &resample(&fold.training), &folder.path().join(name), provenance).unwrap();
     fs::read_to_string(folder.path().join(name)).unwrap()
 }
 
@@ -31,7 +31,9 @@ fn what_is_written_reads_back_the_same_in_every_format() {
                 format!("{:03}", rng.gen_range(0..200)),
                 rng.gen_range(0..i64::MAX).to_string(),
             ];
-            cells.iter().for_each(|cell| text += &format!("{},", if row > 1 && rng.gen_bool(0.1) { "" } else { cell }));
+            for cell in &cells {
+                text += &format!("{},", if row > 1 && rng.gen_bool(0.1) { "" } else { cell });
+            }
             text += ["no way\n", "yes\n"][row % 2];
         }
         let data = read(&text);

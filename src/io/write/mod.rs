@@ -82,7 +82,8 @@ fn format_of(path: &Path) -> Result<(Format, bool)> {
         "parquet" if !is_gzip => Format::Parquet,
         _ => {
             return Err(Error::input(format!(
-                "cannot write {}: end its name in .csv, .tsv, .arff or .dat (KEEL), with or without .gz, or in .parquet",
+                "cannot write {}: end its name in .csv, .tsv, .arff or .dat (KEEL), with or without .gz, \
+                 or in .parquet",
                 path.display()
             )));
         }
