@@ -43,6 +43,10 @@ classifiers: [svm: {gamma: [1000, 0.1, 1e-9], calibrate: platt}]",
 
 const COST: &str = "cost(fp=1, fn=20)";
 
+fn three_classes() -> String {
+    two_classes(100, 2, 0.5, 0).replacen("common", "third", 20)
+}
+
 #[test]
 fn a_search_and_a_threshold_that_aim_for_a_cost_lower_it() {
     let lab = Lab::with_spec(
@@ -60,12 +64,14 @@ tune: {metric: {cost: {fp: 1, fn: 20}}}",
     // Other costs make other choices, so only the plain classifier's cells are kept.
     let other_costs = "run spec.yaml --out out --set 'tune.metric={cost: {fp: 1, fn: 2}}'";
     lab.evenkeel(other_costs).expect(0, &["5 done already, 10 to compute"]);
-    lab.evenkeel("plan spec.yaml --set datasets=wine").expect(2, &["needs two classes", "--positive"]);
+    lab.write("three.csv", three_classes());
+    lab.evenkeel("plan spec.yaml --set datasets=three.csv").expect(2, &["needs two classes", "--positive"]);
 }
 
 #[test]
 fn a_metric_with_parameters_is_added_to_a_finished_run_without_computing_a_cell() {
-    let lab = Lab::with_spec("{datasets: [pima, wine], samplers: [none], classifiers: [logistic, svm]}");
+    let lab = Lab::with_spec("{datasets: [pima, three.csv], samplers: [none], classifiers: [logistic, svm]}");
+    lab.write("three.csv", three_classes());
     let before = lab.run("out", "");
     let metrics = "[cost: {fp: 1, fn: 20}, f_beta: 1, recall_at_precision: 0.0001, precision_at_k: 100, f1]";
     lab.evenkeel(&format!("run spec.yaml --out out --set 'metrics={metrics}'"))
@@ -75,7 +81,7 @@ fn a_metric_with_parameters_is_added_to_a_finished_run_without_computing_a_cell(
     for (then, now) in before.iter().zip(&after) {
         assert!(then.iter().all(|(column, value)| now[column] == *value));
         assert!(now["f_beta(1)"] == now["f1"] && now["recall_at_precision(0.0001)"] == "1.0", "{now:?}");
-        if now["dataset"] == "wine" {
+        if now["dataset"] == "three" {
             assert!(now[COST].is_empty() && now["precision_at_k(100)"].is_empty());
             continue;
         }
