@@ -27,7 +27,9 @@ fn identifiers_are_pointed_out() {
 #[test]
 fn columns_that_give_the_label_away_are_pointed_out() {
     let leak = "`extra` gives the label away";
-    assert_only(warnings(|row, positive| format!("{}.5", row + 200 * usize::from(positive))), leak);
+    // Evenly spaced values would put the rows on lines, as SMOTE does, and raise that warning too.
+    let scattered = |row: usize| row.pow(3) * 7919 % 100_003;
+    assert_only(warnings(|row, positive| format!("{}.5", scattered(row) + 200_000 * usize::from(positive))), leak);
     assert_only(warnings(|row, positive| if positive { "m" } else { ["a", "z"][row % 2] }.into()), leak);
     assert_only(warnings(|row, positive| if positive { format!("{row}.5") } else { String::new() }), leak);
 }
