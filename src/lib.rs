@@ -17,6 +17,7 @@ mod neural;
 mod numeric;
 mod pipeline;
 mod preprocess;
+mod python;
 mod report;
 mod resampling;
 #[cfg(test)]
@@ -40,6 +41,7 @@ pub use crate::{
     neural::{DeviceChoice, train_networks_in, train_networks_in_with_env},
     pipeline::{FittedPipeline, Pipeline, Registry},
     preprocess::{Origin, Scale},
+    python::use_python,
     report::{Recommendation, results_table, summary_text, write_report},
     resampling::{ResampledRows, ResampledTable, Resampling},
     spec::Spec,
@@ -54,11 +56,11 @@ pub mod extend {
     pub use crate::{
         classifiers::{Classifier, Model},
         method::{
-            Arguments, Context, Deadline, Described, Description, Parameter, ParameterValue, Parameters, Rule, Shape,
-            above, at_least, at_most, below, only_with,
+            Arguments, Context, Deadline, Described, Description, OutsideProgram, Parameter, ParameterValue,
+            Parameters, Rule, Shape, above, at_least, at_most, below, only_with,
         },
         numeric::{Neighbours, Rng, Seed},
         preprocess::{Batch, Feature, Layout, Training, Validation},
-        samplers::{Edited, Generator, OutsideProgram, OverSampler, Resampler, UnderSampler},
+        samplers::{Edited, Generator, OverSampler, Resampler, UnderSampler},
     };
 }

@@ -43,8 +43,11 @@ fn subjects() -> Vec<Subject> {
             settings: settings.collect(),
         }
     };
-    let subjects: Vec<_> =
-        Registry::default().catalogue().filter(|method| method.kind != "classifier").map(subject).collect();
+    let subjects: Vec<_> = Registry::default()
+        .catalogue()
+        .filter(|method| method.kind != "classifier" && method.name != "python")
+        .map(subject)
+        .collect();
     subjects
         .into_iter()
         .filter(|subject| cfg!(feature = "neural") || !subject.build().unwrap().0.needs_libtorch())

@@ -35,7 +35,7 @@ pub(crate) use self::{
 };
 use crate::{
     Result,
-    method::{Context, Described, Method},
+    method::{Context, Deadline, Described, Method, OutsideProgram},
     preprocess::{Training, Validation},
 };
 
@@ -60,6 +60,11 @@ pub trait Classifier: Send + Sync {
         false
     }
 
+    /// The outside code that it runs, if any.
+    fn outside_program(&self) -> Option<OutsideProgram> {
+        None
+    }
+
     /// Roughly how long a fit takes on one core, for starting long work first and for sharing a plan out.
     fn seconds(&self, rows: usize, width: usize) -> f64 {
         (rows * width) as f64 * 2e-7
@@ -71,6 +76,12 @@ pub trait Model: Send + Sync {
     /// A finite score per row of `x` and class of the data set; the first largest is the prediction.
     /// Probabilities sum to 1 in each row. The margins of two classes are `[-m, m]`.
     fn scores(&self, x: ArrayView2<f64>) -> Result<Array2<f64>>;
+
+    /// As [`scores`](Self::scores), for a model that can be stopped while it works. Rows come a few thousand at a
+    /// time, so most need not be.
+    fn scores_within(&self, x: ArrayView2<f64>, _deadline: &Deadline) -> Result<Array2<f64>> {
+        self.scores(x)
+    }
 
     /// The logits whose softmax is [`scores`](Self::scores), if the model has them: finite, or −∞ for a class without
     /// rows. Probabilities round to 0 or 1 where logits still differ, so rows are ranked by these.

@@ -1,6 +1,9 @@
 //! A method's surroundings while it works: its random numbers, its time limit, and what it has to say.
 
-use std::fmt::Display;
+use std::{
+    fmt::Display,
+    time::{Duration, Instant},
+};
 
 use super::Device;
 use crate::{
@@ -17,6 +20,7 @@ pub struct Context {
     deadline: Deadline,
     device: Device,
     fail_on_degenerate: bool,
+    start_up: Duration,
     notes: Vec<String>,
     fallbacks: Vec<String>,
 }
@@ -34,6 +38,7 @@ impl Context {
             deadline,
             device: Device::Cpu,
             fail_on_degenerate: false,
+            start_up: Duration::ZERO,
             notes: Vec::new(),
             fallbacks: Vec::new(),
         }
@@ -67,6 +72,26 @@ impl Context {
     /// The deadline to check in long loops.
     pub fn deadline(&self) -> &Deadline {
         &self.deadline
+    }
+
+    /// Does `work` that is no part of the method, such as starting an interpreter. It counts neither towards the time
+    /// limit nor in the method's time.
+    pub(crate) fn starting_up<T>(&mut self, work: impl FnOnce(&Deadline) -> T) -> T {
+        let started = Instant::now();
+        let result = work(&self.deadline.without_time_limit());
+        self.start_up += started.elapsed();
+        self.deadline = self.deadline.postponed(started.elapsed());
+        result
+    }
+
+    /// The seconds that the method has worked since `started`.
+    pub(crate) fn seconds_since(&self, started: Instant) -> f64 {
+        started.elapsed().saturating_sub(self.start_up).as_secs_f64()
+    }
+
+    /// The same context with its whole time limit ahead, for work that is done some time after the fit.
+    pub(crate) fn restarted(&self) -> Self {
+        Self { deadline: self.deadline.restarted(), ..self.clone() }
     }
 
     /// Adds to the cell's `note` column.

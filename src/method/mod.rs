@@ -4,6 +4,7 @@ mod context;
 mod declare;
 mod device;
 mod entry;
+mod keywords;
 mod parameter;
 mod rule;
 
@@ -12,6 +13,7 @@ pub use declare::{Described, Parameters};
 pub(crate) use device::Device;
 pub use entry::Description;
 pub(crate) use entry::{Fingerprint, Method};
+pub(crate) use keywords::Keywords;
 pub use parameter::{Arguments, Parameter, ParameterValue};
 pub use rule::{Rule, above, at_least, at_most, below, only_with};
 
@@ -26,4 +28,13 @@ pub struct Shape {
     pub numeric: usize,
     /// The number of nominal features.
     pub nominal: usize,
+}
+
+/// Code that a method runs, and that is no part of this build.
+#[derive(Debug, Clone)]
+pub struct OutsideProgram {
+    /// What `plan` shows.
+    pub command_line: String,
+    /// Changes when the program does, so that its cells are recomputed.
+    pub digest: String,
 }

@@ -33,6 +33,16 @@ impl Deadline {
         Self { stop: self.stop.clone(), limit: None }
     }
 
+    /// The same deadline, `delay` later.
+    pub(crate) fn postponed(&self, delay: Duration) -> Self {
+        Self { limit: self.limit.map(|(start, limit)| (start + delay, limit)), ..self.clone() }
+    }
+
+    /// The same limit, counted from now.
+    pub(crate) fn restarted(&self) -> Self {
+        Self::new(self.stop.clone(), self.limit.map(|(_, limit)| limit))
+    }
+
     /// An error once the run is interrupted or the time limit has passed. Call it every few milliseconds of work.
     pub fn check(&self) -> Result<()> {
         if self.stop.load(Ordering::Relaxed) {

@@ -18,7 +18,7 @@ use crate::{
     error::contain_panic,
     filters::{Filter, References, Selector},
     memory::check_memory,
-    method::{Device, Shape},
+    method::{Device, OutsideProgram, Shape},
     numeric::Seed,
     samplers::{Resampler, SamplerKind, generative::Stacked},
 };
@@ -100,7 +100,15 @@ impl SamplerChain {
     }
 
     pub(crate) fn runs_outside_program(&self) -> bool {
-        self.resamplers().any(|step| step.outside_program().is_some())
+        self.outside_programs().next().is_some()
+    }
+
+    pub(crate) fn outside_programs(&self) -> impl Iterator<Item = OutsideProgram> {
+        self.kinds().filter_map(|kind| match kind {
+            SamplerKind::Over(sampler, _) => sampler.outside_program(),
+            SamplerKind::Other(sampler) => sampler.outside_program(),
+            SamplerKind::Stacked(..) | SamplerKind::Under(..) => None,
+        })
     }
 
     /// The first step that makes random rows and has no selector of its own.
@@ -180,7 +188,7 @@ impl FittedChain {
             let (mut context, started) = (state.stage("cleaner", conditions), Instant::now());
             state.rows = contain_panic(|| cleaner.resample(&state.rows, &mut context))?;
             state.context.absorb(&context);
-            state.filter_seconds += started.elapsed().as_secs_f64();
+            state.filter_seconds += context.seconds_since(started);
         }
         Ok(state)
     }

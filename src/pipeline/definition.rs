@@ -9,7 +9,10 @@ use crate::{filters::Filter, method::Shape, metrics::Metric, preprocess::Scale};
 
 /// A method with one value for each parameter, ready to run.
 pub(crate) struct Candidate<T> {
+    /// Its method and parameters. Seeds are hashed from it, so a `name` changes no result.
     pub label: String,
+    /// What the results call it.
+    pub shown: String,
     /// The label without `threshold` and `calibrate`. Candidates that agree in it share a seed and a fit.
     pub fit_label: String,
     /// Everything about the method that can change a result: its name, its parameters and its code's fingerprint.

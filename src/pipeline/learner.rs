@@ -79,7 +79,7 @@ impl Learner {
             },
             prior_ratios: fold.training.class_sizes().into_iter().zip(seen).map(ratio).collect(),
             notes: context.notes().to_vec(),
-            fit_seconds: started.elapsed().as_secs_f64(),
+            fit_seconds: context.seconds_since(started),
         })
     }
 }
@@ -106,7 +106,7 @@ impl FittedModel {
                     kind = OutputKind::Logits;
                     logits
                 }
-                None => contain_panic(|| self.model.scores(rows))?,
+                None => contain_panic(|| self.model.scores_within(rows, deadline))?,
             };
             let is_allowed =
                 |&value: &f64| value.is_finite() || (value == f64::NEG_INFINITY && kind == OutputKind::Logits);

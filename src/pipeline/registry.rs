@@ -6,6 +6,7 @@ use crate::{
     classifiers::{self, Classifier},
     filters::{self, Filter},
     method::{Arguments, Described, Description, Fingerprint, Method, Parameter},
+    python,
     samplers::{self, OverSampler, Resampler, SamplerKind, UnderSampler},
 };
 
@@ -31,10 +32,12 @@ pub(crate) struct Listing<'a> {
 
 impl Default for Registry {
     fn default() -> Self {
+        let samplers = samplers::all().into_iter().chain([python::sampler()]).map(without_selector);
+        let classifiers = classifiers::all().into_iter().chain([python::classifier()]);
         Self {
-            samplers: presets::all().into_iter().chain(samplers::all().into_iter().map(without_selector)).collect(),
-            filters: filters::all(),
-            classifiers: classifiers::all().into_iter().map(|classifier| classifier.with(Learner::new)).collect(),
+            samplers: presets::all().into_iter().chain(samplers).collect(),
+            filters: filters::all().into_iter().chain([python::filter()]).collect(),
+            classifiers: classifiers.map(|classifier| classifier.with(Learner::new)).collect(),
         }
     }
 }

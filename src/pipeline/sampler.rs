@@ -51,7 +51,7 @@ impl Sampler {
             let mut context = state.stage(name, conditions);
             let growing = contain_panic(|| self.fit(&mut state, learned, &mut context, conditions))?;
             state.context.absorb(&context);
-            state.sample_seconds += share_of_training + started.elapsed().as_secs_f64();
+            state.sample_seconds += share_of_training + context.seconds_since(started);
             Ok(FittedSampler { state, growing })
         };
         states.into_iter().zip(networks).map(fit).collect()

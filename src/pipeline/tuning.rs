@@ -117,12 +117,13 @@ impl OpenSearches<'_, '_> {
             let resampling_seconds: f64 = resampled.iter().flatten().map(Resampled::seconds).sum();
 
             for (_, trials) in group_by(trials, |trial| &trial.configuration.classifier, |learner| &learner.fit_label) {
-                let started = Instant::now();
+                let mut seconds = resampling_seconds;
                 let outputs = match &resampled {
-                    Ok(resampled) => self.predict_each_fold(&trials[0].configuration, resampled, conditions),
+                    Ok(resampled) => {
+                        self.predict_each_fold(&trials[0].configuration, resampled, &mut seconds, conditions)
+                    }
                     Err(error) => Err(error.clone()),
                 };
-                let seconds = resampling_seconds + started.elapsed().as_secs_f64();
                 for trial in trials {
                     let search = &mut self.searches[trial.search];
                     search.seconds += seconds;
@@ -153,13 +154,16 @@ impl OpenSearches<'_, '_> {
         &self,
         configuration: &Configuration,
         resampled: &[Resampled],
+        seconds: &mut f64,
         conditions: &Conditions,
     ) -> Result<Vec<Outputs>> {
         let mut outputs = Vec::new();
         for (resampled, fold) in resampled.iter().zip(self.folds) {
             let model = configuration.fit_model(resampled, &fold.encoded, conditions)?;
             let deadline = conditions.deadline(resampled.seconds() + model.fit_seconds);
+            let started = Instant::now();
             outputs.push(model.outputs(fold.held_out.x.view(), &deadline)?);
+            *seconds += model.fit_seconds + started.elapsed().as_secs_f64();
         }
         Ok(outputs)
     }
@@ -223,9 +227,9 @@ impl<'a> Search<'a> {
         let report = &mut best.report;
         report.seconds = self.seconds;
         for (candidates, label) in [
-            (sampler.candidates.len(), &chosen.sampler.label),
-            (filter.candidates.len(), &chosen.filter.label),
-            (classifier.candidates.len(), &chosen.classifier.label),
+            (sampler.candidates.len(), &chosen.sampler.shown),
+            (filter.candidates.len(), &chosen.filter.shown),
+            (classifier.candidates.len(), &chosen.classifier.shown),
         ] {
             if candidates > 1 {
                 report.winners.push(label.clone());

@@ -8,6 +8,7 @@ mod fold;
 mod layout;
 mod neighbour_cache;
 mod origin;
+mod outside_rows;
 mod training;
 
 pub use batch::Batch;

@@ -12,7 +12,7 @@ pub(crate) mod under;
 
 pub(crate) use amount::Amount;
 pub(crate) use kind::{Growth, OnDegenerate, SamplerKind, other, over, stacked};
-pub use traits::{Edited, Generator, OutsideProgram, OverSampler, Resampler, UnderSampler};
+pub use traits::{Edited, Generator, OverSampler, Resampler, UnderSampler};
 
 use crate::method::Method;
 

@@ -4,7 +4,7 @@ use ndarray::ArrayView2;
 
 use crate::{
     Result,
-    method::{Context, Shape},
+    method::{Context, OutsideProgram, Shape},
     numeric::Rng,
     preprocess::{Batch, Training},
 };
@@ -30,6 +30,11 @@ pub trait OverSampler: Send + Sync {
     #[doc(hidden)]
     fn needs_libtorch(&self) -> bool {
         false
+    }
+
+    /// The outside code that it runs, if any.
+    fn outside_program(&self) -> Option<OutsideProgram> {
+        None
     }
 
     /// Why it cannot work on such a data set, if it cannot.
@@ -78,13 +83,4 @@ pub trait Resampler: Send + Sync {
     fn outside_program(&self) -> Option<OutsideProgram> {
         None
     }
-}
-
-/// A program that a sampler runs.
-#[derive(Debug, Clone)]
-pub struct OutsideProgram {
-    /// What `plan` shows.
-    pub command_line: String,
-    /// Changes when the program does, so that its cells are recomputed.
-    pub digest: String,
 }

@@ -3,7 +3,10 @@
 use serde_json::{Map, Value};
 
 use super::node::{Content, Node, Parsed};
-use crate::{Registry, method::Method};
+use crate::{
+    Registry,
+    method::{Keywords, Method, Parameter},
+};
 
 /// A checked name, and the values given for its parameters.
 #[derive(Debug, Clone)]
@@ -15,6 +18,8 @@ pub(super) struct MethodEntry {
     pub axes: Vec<(usize, Vec<Value>)>,
     /// The samplers that may follow.
     pub then: Vec<MethodEntry>,
+    /// What the user calls it.
+    pub name: Option<String>,
 }
 
 /// A spec's entries, or a data set's overrides, for each kind of method.
@@ -38,6 +43,8 @@ impl Entries {
 }
 
 const THEN: &str = "then";
+const NAME: &str = "name";
+const MAX_KEYWORD_POINTS: usize = 100_000;
 
 impl MethodEntry {
     /// Reads an entry for one of `methods`, which are all the registry's of this `kind`.
@@ -71,22 +78,26 @@ impl MethodEntry {
         registry: &Registry,
     ) -> Parsed<Self> {
         let (method_name, parameters) = (methods[method].name(), methods[method].parameters());
-        let names =
-            parameters.iter().map(|parameter| parameter.name.as_str()).chain((kind == "sampler").then_some(THEN));
-        let example = format!("{method_name}: {{{}: …}}", names.clone().next().unwrap_or("parameter"));
-        let mut entry = Self { node: name.clone(), method, axes: Vec::new(), then: Vec::new() };
+        let mut keys: Vec<&str> = parameters.iter().map(|parameter| parameter.name.as_str()).collect();
+        let example = format!("{method_name}: {{{}: …}}", keys.first().unwrap_or(&"parameter"));
+        match kind {
+            "sampler" => keys.extend([THEN, NAME]),
+            "override" => {}
+            _ => keys.push(NAME),
+        }
+        let mut entry = Self { node: name.clone(), method, axes: Vec::new(), then: Vec::new(), name: None };
         for (key, values) in settings.map_or(Ok(&[][..]), |settings| settings.pairs(&example))? {
-            let index = key.one_of(&format!("{method_name} parameter"), names.clone())?;
+            let index = key.one_of(&format!("{method_name} parameter"), keys.iter().copied())?;
             if values.items().is_empty() {
                 return Err(key.fault(format!("`{}` needs a value", key.text()?)));
             }
-            let values = values.items().iter();
             match parameters.get(index) {
-                Some(parameter) => {
-                    entry.axes.push((index, values.map(|v| v.argument(parameter)).collect::<Parsed<_>>()?))
-                }
+                Some(parameter) => entry.axes.push((index, axis(values, parameter)?)),
+                None if keys[index] == NAME => entry.name = Some(values.text()?.to_owned()),
                 None => {
-                    entry.then = values.map(|next| Self::parse(next, kind, methods, registry)).collect::<Parsed<_>>()?
+                    for next in values.items() {
+                        entry.then.push(Self::parse(next, kind, methods, registry)?);
+                    }
                 }
             }
         }
@@ -112,6 +123,9 @@ impl MethodEntry {
         if !self.then.is_empty() {
             settings.insert(THEN.into(), one_or_list(self.then.iter().map(|next| next.to_value(methods)).collect()));
         }
+        if let Some(name) = &self.name {
+            settings.shift_insert(0, NAME.into(), name.as_str().into());
+        }
         if settings.is_empty() { method.name().into() } else { [(method.name(), settings)].into_iter().collect() }
     }
 
@@ -119,10 +133,12 @@ impl MethodEntry {
     pub(super) fn label<T>(&self, methods: &[Method<T>], omitted: &[&str]) -> String {
         let method = &methods[self.method];
         let axes = self.axes.iter().map(|(index, values)| {
-            (
-                method.parameters()[*index].name.as_str(),
-                values.iter().map(crate::method::Parameter::show).collect::<Vec<_>>(),
-            )
+            let name = method.parameters()[*index].name.as_str();
+            match &self.name {
+                // Where a pickle lies must not change the seeds.
+                Some(given) if name == "object" => (name, vec![given.clone()]),
+                _ => (name, values.iter().map(Parameter::show).collect()),
+            }
         });
         let then = (THEN, self.then.iter().map(|next| next.label(methods, omitted)).collect());
         let shown = axes.chain([then]).filter(|(name, values)| !values.is_empty() && !omitted.contains(name));
@@ -138,4 +154,21 @@ impl MethodEntry {
     pub(super) fn with_followers(&self) -> Vec<&Self> {
         std::iter::once(self).chain(self.then.iter().flat_map(Self::with_followers)).collect()
     }
+}
+
+/// The values that `node` gives a parameter.
+fn axis(node: &Node, parameter: &Parameter) -> Parsed<Vec<Value>> {
+    let mut values = Vec::new();
+    for item in node.items() {
+        match item.argument(parameter)? {
+            Value::Object(keywords) if parameter.name == Keywords::PARAMETER => {
+                let points = Keywords::grid(&keywords, MAX_KEYWORD_POINTS);
+                values.extend(
+                    points.ok_or_else(|| item.fault("the lists here must make a grid of 1 to 100,000 points"))?,
+                );
+            }
+            value => values.push(value),
+        }
+    }
+    Ok(values)
 }

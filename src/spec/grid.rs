@@ -8,7 +8,7 @@ use std::{
 
 use serde_json::{Value, json};
 
-use super::{entry::MethodEntry, node::Parsed, set::interpret_argument};
+use super::{entry::MethodEntry, labels::Labels, node::Parsed, set::interpret_argument};
 use crate::{
     Metric, Registry, Result, Scale,
     filters::Filter,
@@ -47,17 +47,29 @@ impl<T> Expansion<'_, T> {
         let (mut grids, mut labels) = (Vec::new(), HashSet::new());
         for entry in entries {
             let points = self.points(entry)?;
-            for points in points.chunks(if tune { points.len() } else { 1 }) {
-                let named = if tune { entry } else { &points[0] };
-                let label = named.label(self.methods, &[]);
-                if !labels.insert(label.clone()) {
-                    return Err(entry.node.fault(format!("`{label}` is listed twice; remove one")));
+            let named = Labels::of(entry, &points, self.methods);
+            let mut candidates = Vec::new();
+            for (position, point) in points.iter().enumerate() {
+                let mut candidate = self.candidate(point, &join)?;
+                if let Some(named) = &named {
+                    candidate.shown = named.of_point(position);
                 }
-                let mut candidates = Vec::new();
-                for point in points {
-                    candidates.push(Arc::new(self.candidate(point, &join)?));
+                candidates.push(Arc::new(candidate));
+            }
+            let first = grids.len();
+            if tune {
+                let label = named.map_or_else(|| entry.label(self.methods, &[]), |named| named.of_grid());
+                grids.push(Arc::new(Grid { label, entry: entry.to_value(self.methods), candidates }));
+            } else {
+                for (point, only) in points.iter().zip(candidates) {
+                    let (label, entry) = (only.shown.clone(), point.to_value(self.methods));
+                    grids.push(Arc::new(Grid { label, entry, candidates: vec![only] }));
                 }
-                grids.push(Arc::new(Grid { label, entry: named.to_value(self.methods), candidates }));
+            }
+            if let Some(twice) = grids[first..].iter().find(|grid| !labels.insert(grid.label.clone())) {
+                return Err(entry
+                    .node
+                    .fault(format!("`{}` is listed twice; remove one, or change its `name`", twice.label)));
             }
         }
         Ok(grids)
@@ -66,8 +78,7 @@ impl<T> Expansion<'_, T> {
     /// An entry per point of the grid, each without the parameters that have no effect there.
     fn points(&self, entry: &MethodEntry) -> Parsed<Vec<MethodEntry>> {
         let method = &self.methods[entry.method];
-        let mut points =
-            vec![MethodEntry { node: entry.node.clone(), method: entry.method, axes: Vec::new(), then: Vec::new() }];
+        let mut points = vec![MethodEntry { axes: Vec::new(), then: Vec::new(), ..entry.clone() }];
         for (index, values) in &entry.axes {
             let extend = |point: &MethodEntry, value: &Value| MethodEntry {
                 axes: [&point.axes[..], &[(*index, vec![value.clone()])]].concat(),
@@ -135,6 +146,7 @@ impl<T> Expansion<'_, T> {
         let after_the_fit: Vec<&str> = AFTER_THE_FIT.iter().map(|parameter| parameter.name.as_str()).collect();
         Ok(Candidate {
             label: point.label(self.methods, &[]),
+            shown: point.label(self.methods, &[]),
             fit_label: point.label(self.methods, &after_the_fit),
             identity: Value::from(identity).to_string(),
             method: join(steps),

@@ -7,6 +7,7 @@ mod entry;
 mod experiment;
 mod grid;
 mod keys;
+mod labels;
 mod node;
 mod schema;
 mod set;

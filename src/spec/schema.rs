@@ -40,6 +40,7 @@ pub(crate) fn json_schema(registry: &Registry) -> Value {
             names.push(method.name);
             let mut settings = object(method.parameters, one_or_list);
             settings["description"] = method.summary.into();
+            settings["properties"]["name"] = text();
             if kind == "sampler" {
                 settings["properties"]["then"] = one_or_list(reference(kind));
             }

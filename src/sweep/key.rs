@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::{
-    pipeline::{Grid, Pipeline, SamplerChain},
+    filters::Filter,
+    method::OutsideProgram,
+    pipeline::{Grid, Pipeline},
     spec::{Grids, Spec},
     split::Protocol,
 };
@@ -53,15 +55,14 @@ impl KeyMaker {
             spec.scale.name(),
             spec.fail_on_degenerate,
         );
-        let outside_code = |chain: &SamplerChain| {
-            chain.resamplers().filter_map(|step| step.outside_program()).map(|program| program.digest).collect()
-        };
+        let cleaner =
+            |filter: &Filter| if let Filter::Cleaner(cleaner) = filter { cleaner.outside_program() } else { None };
         Self {
             setting: format!("{setting:?}"),
             time_limit: spec.time_limit,
-            samplers: digests(&grids.samplers, outside_code),
-            filters: digests(&grids.filters, |_| String::new()),
-            classifiers: digests(&grids.classifiers, |_| String::new()),
+            samplers: digests(&grids.samplers, |chain| chain.outside_programs().collect()),
+            filters: digests(&grids.filters, |filter| Vec::from_iter(cleaner(filter))),
+            classifiers: digests(&grids.classifiers, |learner| Vec::from_iter(learner.classifier.outside_program())),
         }
     }
 
@@ -82,11 +83,12 @@ impl KeyMaker {
     }
 }
 
-fn digests<T>(grids: &[Arc<Grid<T>>], outside_code: impl Fn(&T) -> String) -> Vec<u128> {
+fn digests<T>(grids: &[Arc<Grid<T>>], programs_of: impl Fn(&T) -> Vec<OutsideProgram>) -> Vec<u128> {
     let digest = |grid: &Arc<Grid<T>>| {
         let mut text = grid.label.clone();
         for candidate in &grid.candidates {
-            text += &format!("{:?}", (&candidate.label, &candidate.identity, outside_code(&candidate.method)));
+            let code: String = programs_of(&candidate.method).into_iter().map(|program| program.digest).collect();
+            text += &format!("{:?}", (&candidate.label, &candidate.identity, code));
         }
         xxh3_128(text.as_bytes())
     };

@@ -127,7 +127,9 @@ pub fn means(rows: &[Row], by: &[&str], metric: &str) -> BTreeMap<String, f64> {
 /// The names of the registered methods of one kind, from the schema.
 pub fn registered(kind: &str) -> Vec<String> {
     let schema: serde_json::Value = serde_json::from_str(&Lab::new().evenkeel("schema").stdout).unwrap();
-    serde_json::from_value(schema["definitions"][kind]["anyOf"][0]["enum"].clone()).unwrap()
+    let names: Vec<String> = serde_json::from_value(schema["definitions"][kind]["anyOf"][0]["enum"].clone()).unwrap();
+    // It needs an interpreter with NumPy, so tests/python covers it.
+    names.into_iter().filter(|name| name != "python").collect()
 }
 
 /// Every sampler's entry, with short trainings.

@@ -12,10 +12,10 @@ use std::{
     time::Duration,
 };
 
-use super::{OutsideProgram, Resampler, SamplerKind};
+use super::{Resampler, SamplerKind};
 use crate::{
     Error, Result,
-    method::{Context, Method},
+    method::{Context, Method, OutsideProgram},
     preprocess::Training,
 };
 
