@@ -8,6 +8,8 @@ use std::{
     time::{Duration, Instant},
 };
 
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+
 use crate::support::*;
 
 const VARIABLE: &str = "EVENKEEL_NETWORK_WORKER";
@@ -44,11 +46,6 @@ fn stat(pid: i32) -> Option<Vec<String>> {
     (fields[0] != "Z").then_some(fields)
 }
 
-fn signal(pid: i32, signal: i32) {
-    // SAFETY: `kill` touches no memory.
-    assert_eq!(unsafe { libc::kill(pid, signal) }, 0);
-}
-
 /// Starts the endless sweep, and returns it with its worker's id once that is training.
 fn start_training(lab: &Lab) -> (Child, i32) {
     const USER_TICKS: usize = 11;
@@ -75,7 +72,7 @@ fn one_reused_worker_gives_the_same_results_as_this_process() {
 fn a_killed_worker_costs_only_its_cells() {
     let lab = Lab::with_spec(ENDLESS);
     let (mut parent, worker) = start_training(&lab);
-    signal(worker, libc::SIGKILL);
+    kill_process(Pid::from_raw(worker).unwrap(), Signal::KILL).unwrap();
     assert_eq!(parent.wait().unwrap().code(), Some(1));
     let rows = lab.results("out");
     assert_eq!(rows.len(), 6);
@@ -100,7 +97,7 @@ fn a_worker_over_the_time_limit_is_replaced() {
 fn ctrl_c_fails_no_cell() {
     let lab = Lab::with_spec(ENDLESS);
     let (mut parent, worker) = start_training(&lab);
-    signal(-(parent.id() as i32), libc::SIGINT);
+    kill_process_group(Pid::from_child(&parent), Signal::INT).unwrap();
     parent.wait().unwrap();
     wait_until("the worker ends", || stat(worker).is_none());
     let status: serde_json::Value = serde_json::from_str(&lab.evenkeel("status out --json").stdout).unwrap();

@@ -68,10 +68,7 @@ fn reply<T: Serialize>(device: Device, work: impl FnOnce() -> Result<T>) -> Resu
 /// Keeps standard output for replies, and sends whatever a library prints there to standard error.
 fn take_stdout() -> io::Result<File> {
     let replies = io::stdout().as_fd().try_clone_to_owned()?;
-    // SAFETY: both descriptors are open, and stay so.
-    if unsafe { libc::dup2(libc::STDERR_FILENO, libc::STDOUT_FILENO) } < 0 {
-        return Err(io::Error::last_os_error());
-    }
+    rustix::stdio::dup2_stdout(io::stderr())?;
     Ok(replies.into())
 }
 
