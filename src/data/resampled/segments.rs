@@ -81,9 +81,7 @@ fn search(dataset: &Dataset, class: usize, tested: &Range<usize>) -> [Found; STA
         (0..dataset.len()).filter(|&row| dataset.labels()[row] == class && is_first_copy(row)).collect();
     let mut rng = Seed(0).rng();
     let sample: Vec<usize> = members.choose_multiple(&mut rng, TRIED_ROWS).copied().collect();
-    let mut columns: Vec<Measured> = dataset.features().filter_map(|column| Measured::of(column, &sample)).collect();
-    columns.sort_by(|a, b| a.coarseness.total_cmp(&b.coarseness));
-    columns.truncate(MAX_COLUMNS);
+    let columns = telling_columns(dataset, &sample);
     if columns.len() < 2 {
         return Default::default();
     }
@@ -117,6 +115,20 @@ fn search(dataset: &Dataset, class: usize, tested: &Range<usize>) -> [Found; STA
     found
 }
 
+/// The most finely written numeric columns. One that repeats another in other units, as °F does °C, puts any rows on
+/// a line, and is left out.
+fn telling_columns<'a>(dataset: &'a Dataset, sample: &[usize]) -> Vec<Measured<'a>> {
+    let mut numeric: Vec<Measured> = dataset.features().filter_map(|column| Measured::of(column, sample)).collect();
+    numeric.sort_by(|a, b| a.coarseness.total_cmp(&b.coarseness));
+    let mut columns: Vec<Measured> = Vec::new();
+    for column in numeric {
+        if columns.len() < MAX_COLUMNS && !columns.iter().any(|earlier| column.is_linear_in(earlier, sample)) {
+            columns.push(column);
+        }
+    }
+    columns
+}
+
 /// Two rows that a third lies between.
 struct Segment {
     /// About how likely that is to be an accident of rounding.
@@ -125,11 +137,16 @@ struct Segment {
     far_rank: usize,
     /// Grids, and series measured at even intervals, put rows at simple fractions of the way. SMOTE's steps are random.
     is_simple_fraction: bool,
+    /// With no allowance for rounding, so that it shows a grid even where the numbers have few digits.
+    is_exact_middle: bool,
 }
 
 impl Standard {
     fn is_met_by(&self, segments: &[Segment]) -> bool {
-        let is_regular = segments.iter().any(|segment| segment.is_simple_fraction && segment.chance < 1e-6);
+        let is_regular = segments.iter().any(|segment| {
+            (segment.is_simple_fraction && segment.chance < 1e-6)
+                || (segment.is_exact_middle && segment.chance < self.chance)
+        });
         let counts = |segment: &Segment| {
             segment.chance < self.chance && segment.far_rank < self.far_ends && !segment.is_simple_fraction
         };
@@ -154,6 +171,7 @@ fn segments_through(columns: &[Measured], row: usize, nudge: &[f64], ends: &[usi
 fn segment_through(columns: &[Measured], row: usize, nudge: &[f64], from: usize, to: usize) -> Option<Segment> {
     let (mut least_step, mut greatest_step) = (0.0f64, 1.0f64);
     let (mut chance, mut sharpest) = (1.0, 1.0f64);
+    let mut is_exact_middle = true;
     for (column, nudge) in columns.iter().zip(nudge) {
         let (x, a, b) = (column.values[row], column.values[from], column.values[to]);
         let tolerance = column.tolerance(x.abs().max(a.abs()).max(b.abs()));
@@ -163,6 +181,8 @@ fn segment_through(columns: &[Measured], row: usize, nudge: &[f64], from: usize,
             }
             continue;
         }
+        // Before the nudge: a row of a grid is no evidence in either count.
+        is_exact_middle &= ((x - a) / (b - a) - 0.5).abs() < 1e-9;
         let x = x + nudge * tolerance;
         let (step, margin) = ((x - a) / (b - a), tolerance / (b - a).abs());
         least_step = least_step.max(step - margin);
@@ -181,6 +201,7 @@ fn segment_through(columns: &[Measured], row: usize, nudge: &[f64], from: usize,
         chance: chance / sharpest,
         far_rank: 0,
         is_simple_fraction: fits_fraction(2) || (sharpest < 0.02 && (3..=8).any(fits_fraction)),
+        is_exact_middle,
     })
 }
 
@@ -229,6 +250,18 @@ impl<'a> Measured<'a> {
         };
         measured.coarseness = measured.tolerance(numbers[0].abs()) / spread;
         (spread > 0.0).then_some(measured)
+    }
+
+    /// Whether a straight line gives this column from `other` in all the rows of `sample`, but for rounding.
+    fn is_linear_in(&self, other: &Self, sample: &[usize]) -> bool {
+        let pairs = sample.iter().map(|&row| (other.values[row], self.values[row]));
+        let mut pairs: Vec<(f64, f64)> = pairs.filter(|(x, y)| !x.is_nan() && !y.is_nan()).collect();
+        pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let &[(first_x, first_y), _, .., (last_x, last_y)] = &pairs[..] else { return false };
+        let slope = (last_y - first_y) / (last_x - first_x);
+        let tolerance = self.tolerance(first_y.abs().max(last_y.abs()))
+            + slope.abs() * other.tolerance(first_x.abs().max(last_x.abs()));
+        pairs.iter().all(|(x, y)| (first_y + slope * (x - first_x) - y).abs() <= tolerance)
     }
 
     /// A number of tolerances that takes a row off its segment, and leaves it among the same neighbours.

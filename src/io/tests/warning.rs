@@ -27,11 +27,21 @@ fn identifiers_are_pointed_out() {
 #[test]
 fn columns_that_give_the_label_away_are_pointed_out() {
     let leak = "`extra` gives the label away";
-    // Evenly spaced values would put the rows on lines, as SMOTE does, and raise that warning too.
-    let scattered = |row: usize| row.pow(3) * 7919 % 100_003;
-    assert_only(warnings(|row, positive| format!("{}.5", scattered(row) + 200_000 * usize::from(positive))), leak);
+    assert_only(warnings(|row, positive| format!("{}.5", row + 200 * usize::from(positive))), leak);
     assert_only(warnings(|row, positive| if positive { "m" } else { ["a", "z"][row % 2] }.into()), leak);
     assert_only(warnings(|row, positive| if positive { format!("{row}.5") } else { String::new() }), leak);
+}
+
+#[test]
+fn a_column_that_repeats_another_in_other_units_is_not_taken_for_smote() {
+    // Only the positive rows have the second reading, so the other class cannot show that the line is the data's own.
+    let line = |row: usize| {
+        let (celsius, positive) = (30.0 * (row as f64).powi(2).sin(), row.is_multiple_of(5));
+        let fahrenheit = if positive { (1.8 * celsius + 32.0).to_string() } else { String::new() };
+        format!("{celsius},{fahrenheit},{positive}")
+    };
+    let warnings = read(lines("celsius,fahrenheit,class", 300, line)).summary().warnings;
+    assert!(!warnings.concat().contains("synthetic"), "{warnings:?}");
 }
 
 #[test]
