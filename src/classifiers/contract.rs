@@ -158,11 +158,19 @@ fn an_interruption_stops_it() {
     let train = overlapping();
     check_each(|name, classifier| {
         let mut context = Context::with_deadline(Seed(1), Deadline::new(Arc::new(AtomicBool::new(true)), None));
-        let outcome = classifier.fit(&train, None, &mut context).and_then(|model| model.scores(train.x()));
-        // knn does its work when it scores, and a fitted model has no deadline.
-        let is_one_pass = ["majority", "naive_bayes", "knn"].contains(&name);
+        let model = classifier.fit(&train, None, &mut context);
+        let outcome = model.and_then(|model| model.scores_within(train.x(), context.deadline()));
+        let is_one_pass = ["majority", "naive_bayes"].contains(&name);
         assert!(is_one_pass || outcome == Err(Error::Interrupted));
     });
+}
+
+#[test]
+fn an_interruption_stops_a_fitted_svm() {
+    let train = overlapping();
+    let model = super::svm::Svm::default().fit(&train, None, &mut Context::new(Seed(1))).unwrap();
+    let interrupted = Deadline::new(Arc::new(AtomicBool::new(true)), None);
+    assert_eq!(model.scores_within(train.x(), &interrupted), Err(Error::Interrupted));
 }
 
 /// Allowed values of a parameter other than its default.

@@ -63,7 +63,11 @@ impl Classifier for Knn {
 
 impl Model for KnnModel {
     fn scores(&self, x: ArrayView2<f64>) -> Result<Array2<f64>> {
-        let table = self.index.nearest(x, self.method.k, &Deadline::default())?;
+        self.scores_within(x, &Deadline::default())
+    }
+
+    fn scores_within(&self, x: ArrayView2<f64>, deadline: &Deadline) -> Result<Array2<f64>> {
+        let table = self.index.nearest(x, self.method.k, deadline)?;
         let mut scores = vec![0.0; x.nrows() * self.class_count];
         for (query, votes) in scores.chunks_mut(self.class_count).enumerate() {
             let distances = table.distances(query);

@@ -154,6 +154,10 @@ impl Classifier for Svm {
 
 impl Model for SvmModel {
     fn scores(&self, x: ArrayView2<f64>) -> Result<Array2<f64>> {
+        self.scores_within(x, &Deadline::default())
+    }
+
+    fn scores_within(&self, x: ArrayView2<f64>, deadline: &Deadline) -> Result<Array2<f64>> {
         let mut margins = Array2::<f64>::zeros((x.nrows(), self.class_count));
         let mut votes = Array2::from_elem(margins.dim(), -1.0);
         for BinarySvm { classes, .. } in &self.machines {
@@ -161,7 +165,7 @@ impl Model for SvmModel {
             votes.column_mut(classes.positive).fill(0.0);
         }
         for BinarySvm { classes, expansion, bias, .. } in &self.machines {
-            let sums = expansion.at(x.nrows(), |row| expansion.points().localise(x.row(row)), &Deadline::default())?;
+            let sums = expansion.at(x.nrows(), |row| expansion.points().localise(x.row(row)), deadline)?;
             for (row, margin) in sums.into_iter().map(|sum| sum + bias).enumerate() {
                 margins[[row, classes.negative]] -= margin;
                 margins[[row, classes.positive]] += margin;
