@@ -29,10 +29,7 @@ impl Training {
         let mut batches: Vec<_> = (0..self.class_count()).map(|class| (class, self.new_batch(0))).collect();
         let mut batch_weights = vec![Vec::new(); self.class_count()];
         for (index, (row, &label)) in x.rows().into_iter().zip(labels).enumerate() {
-            let class = label as usize;
-            if class as f64 != label || class >= self.class_count() {
-                return Err(Error::failed(format!("row {}: no class has the label {label}", index + 1)));
-            }
+            let class = self.class_labelled(label).map_err(|error| error.at(format!("row {}", index + 1)))?;
             let weight = weights.map(|weights| weights[index]);
             let batch: &mut Batch = &mut batches[class].1;
             match equal_rows.get(&digest(row, class)) {
@@ -49,6 +46,12 @@ impl Training {
         }
         let rows = self.rebuilt(&kept, batches)?;
         if weights.is_some() { rows.reweighted([kept_weights, batch_weights.concat()].concat()) } else { Ok(rows) }
+    }
+
+    /// The class whose number an outside program gave as `label`.
+    pub(crate) fn class_labelled(&self, label: f64) -> Result<usize> {
+        let class = (0..self.class_count()).find(|&class| class as f64 == label);
+        class.ok_or_else(|| Error::failed(format!("no class has the label {label}")))
     }
 }
 
