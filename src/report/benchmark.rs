@@ -132,7 +132,7 @@ impl<'a> BenchmarkResult<'a> {
     pub(super) fn baselines(&self) -> Vec<Option<usize>> {
         let manifest = &self.run.manifest;
         let baseline = manifest.samplers.iter().position(|sampler| sampler.label == manifest.baseline);
-        let no_filter = manifest.filters.iter().position(|filter| filter.label == "none");
+        let no_filter = manifest.filters.iter().position(|filter| crate::spec::does_nothing(&filter.entry));
         let baseline_of = |methods: &MethodPositions| {
             self.find(MethodPositions { sampler: baseline?, filter: no_filter.unwrap_or(methods.filter), ..*methods })
         };

@@ -93,10 +93,19 @@ impl MethodEntry {
             }
             match parameters.get(index) {
                 Some(parameter) => entry.axes.push((index, axis(values, parameter)?)),
-                None if keys[index] == NAME => entry.name = Some(values.text()?.to_owned()),
+                None if keys[index] == NAME => match values.text()? {
+                    "none" if method_name != "none" => {
+                        return Err(values.fault("in results, `none` means that nothing was done; choose another name"));
+                    }
+                    name => entry.name = Some(name.to_owned()),
+                },
                 None => {
                     for next in values.items() {
-                        entry.then.push(Self::parse(next, kind, methods, registry)?);
+                        let next = Self::parse(next, kind, methods, registry)?;
+                        if next.name.is_some() {
+                            return Err(next.node.fault("a chain has one `name`; give it to the first sampler"));
+                        }
+                        entry.then.push(next);
                     }
                 }
             }

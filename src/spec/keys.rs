@@ -130,10 +130,10 @@ impl FromStr for Metric {
 }
 
 pub(super) fn baseline(fields: &Fields, grids: &Grids) -> Parsed<String> {
-    let mut labels = grids.samplers.iter().map(|grid| grid.label.as_str());
+    let labels = grids.samplers.iter().map(|grid| grid.label.as_str());
     let index = match fields.get("baseline") {
         Some(node) => node.one_of("sampler label", labels)?,
-        None => labels.position(|label| label == "none").unwrap_or(0),
+        None => grids.samplers.iter().position(|grid| super::does_nothing(&grid.entry)).unwrap_or(0),
     };
     Ok(grids.samplers[index].label.clone())
 }

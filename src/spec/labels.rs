@@ -58,6 +58,11 @@ impl Labels {
     }
 }
 
+/// Whether `entry` is the sampler or filter `none`, under any name.
+pub(crate) fn does_nothing(entry: &Value) -> bool {
+    entry == "none" || entry.get("none").is_some_and(|settings| settings["then"].is_null())
+}
+
 fn settings<T>(point: &MethodEntry, methods: &[Method<T>]) -> Vec<Setting> {
     let mut settings = Vec::new();
     for (index, values) in &point.axes {

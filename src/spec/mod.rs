@@ -18,4 +18,5 @@ pub(crate) use document::from_yaml;
 pub use experiment::Spec;
 pub(crate) use grid::{Grids, single_filter, single_sampler};
 pub(crate) use keys::MAX_CELLS;
+pub(crate) use labels::does_nothing;
 pub(crate) use schema::json_schema;

@@ -150,6 +150,7 @@ fn add_step_names(entry: &Value, names: &mut BTreeSet<String>) {
         Value::Object(map) => {
             for (name, parameters) in map {
                 names.insert(name.clone());
+                add_step_names(&parameters["name"], names);
                 add_step_names(&parameters["then"], names);
             }
         }
