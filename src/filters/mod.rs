@@ -8,7 +8,7 @@ pub(crate) use reference::{Quality, References};
 pub(crate) use selector::{Selector, SilhouetteMmd};
 
 use crate::{
-    method::{Described, Method},
+    method::{Described, Method, OutsideProgram},
     samplers::{
         Resampler,
         under::{enn::Enn, tomek::Tomek},
@@ -20,6 +20,12 @@ pub(crate) enum Filter {
     None,
     Selector(Selector),
     Cleaner(Box<dyn Resampler>),
+}
+
+impl Filter {
+    pub(crate) fn outside_program(&self) -> Option<OutsideProgram> {
+        if let Self::Cleaner(cleaner) = self { cleaner.outside_program() } else { None }
+    }
 }
 
 crate::method! {

@@ -1,11 +1,11 @@
 //! A spec's `python` entry, and what importing its class shows.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::worker::{Reply, Request, Worker, WorkerHandle};
+use super::worker::{Post, Reply, Request, Worker, WorkerHandle};
 use crate::{
     Error, Result,
     method::{Context, Deadline, Keywords, OutsideProgram},
@@ -44,7 +44,7 @@ pub(super) struct Abilities {
 pub(super) struct Class {
     pub name: String,
     pub abilities: Abilities,
-    folder: PathBuf,
+    post: Post,
     /// How a worker makes an instance.
     recipe: Value,
 }
@@ -55,36 +55,44 @@ impl Class {
             return Err(Error::input("it needs `class`, as in `python: {class: xgboost.XGBClassifier}`"));
         }
         let folder = std::path::absolute(folder).map_err(|cause| Error::reading(folder, cause))?;
+        let post = Post { folder, holds_generators: false };
         let recipe = json!({"class": source.class, "params": source.params.values(), "object": source.object});
         let load = Request::new(json!({"do": "load", "recipe": recipe, "afresh": true}));
-        let described = Self::load(&folder, &load, &Deadline::default()).map_err(Error::input)?;
+        let described = Self::load(&post, &load, &Deadline::default()).map_err(Error::input)?;
         let abilities = serde_json::from_value(described.header).map_err(Error::failed)?;
-        Ok(Self { name: source.class.clone(), abilities, folder, recipe })
+        Ok(Self { name: source.class.clone(), abilities, post, recipe })
+    }
+
+    /// The same class, for use by its `fit` and `sample`.
+    pub(super) fn into_generator(mut self) -> Self {
+        self.post.holds_generators = true;
+        self
     }
 
     /// A worker that has imported older code answers that it is stale, and is replaced.
-    fn load(folder: &Path, request: &Request, deadline: &Deadline) -> Result<Reply> {
-        let reply = Worker::of_this_thread(folder)?.call(request, deadline)?;
+    fn load(post: &Post, request: &Request, deadline: &Deadline) -> Result<Reply> {
+        // An import that fails half way leaves modules behind, which the next edit would not replace.
+        let reply = Worker::of_this_thread(post)?.call(request, deadline).inspect_err(|_| Worker::forget(post))?;
         if reply.header["stale"] != true {
             return Ok(reply);
         }
-        Worker::forget(folder);
-        Worker::of_this_thread(folder)?.call(request, deadline)
+        Worker::forget(post);
+        Self::load(post, request, deadline)
     }
 
     /// This thread's worker, with the class imported. That takes none of the cell's time.
     pub(super) fn worker(&self, context: &mut Context) -> Result<WorkerHandle> {
-        let worker = Worker::of_this_thread(&self.folder)?;
-        let key = format!("{} {}", self.recipe, self.abilities.fingerprint);
-        if worker.has_loaded(&key) {
-            return Ok(worker);
-        }
         context.starting_up(|deadline| {
+            let worker = Worker::of_this_thread(&self.post)?;
+            let key = format!("{} {}", self.recipe, self.abilities.fingerprint);
+            if worker.has_loaded(&key) {
+                return Ok(worker);
+            }
             let load = Request::new(json!({"do": "load", "recipe": self.recipe, "afresh": false}));
-            if Self::load(&self.folder, &load, deadline)?.header["fingerprint"] != self.abilities.fingerprint {
+            if Self::load(&self.post, &load, deadline)?.header["fingerprint"] != self.abilities.fingerprint {
                 return Err(Error::failed(format!("the code of {} has changed since the run began", self.name)));
             }
-            let worker = Worker::of_this_thread(&self.folder)?;
+            let worker = Worker::of_this_thread(&self.post)?;
             worker.note_loaded(key);
             Ok(worker)
         })

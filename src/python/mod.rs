@@ -1,4 +1,4 @@
-//! Python classes as samplers, filters and classifiers. They run in long-lived workers, one for each thread.
+//! Python classes as samplers, filters and classifiers. They run in long-lived workers, which each thread starts for itself.
 
 mod class;
 mod classifier;

@@ -46,7 +46,7 @@ pub(crate) fn sampler() -> Method<SamplerKind> {
     import.with(|resampler, growth: Growth| {
         let class = &resampler.class;
         if class.abilities.generates && !resampler.gives_weights {
-            Ok(SamplerKind::Over(Box::new(resampler.class), growth))
+            Ok(SamplerKind::Over(Box::new(resampler.class.into_generator()), growth))
         } else if !class.abilities.fit_resample {
             Err(class.lacks("`fit_resample`, nor `fit` and `sample`", "sampler"))
         } else if growth.amount.ratio != 1.0 || !growth.amount.counts.is_empty() {
@@ -78,8 +78,8 @@ struct PythonResampler {
 
 impl Resampler for PythonResampler {
     fn resample(&self, train: &Training, context: &mut Context) -> Result<Training> {
-        if train.weights().is_some() {
-            return Err(Error::failed("a Python sampler cannot take weighted rows; put it first in the chain"));
+        if train.weights().is_some() && self.gives_weights {
+            return Err(Error::failed("its weights would replace those that the rows have; put it first in the chain"));
         }
         let worker = self.class.worker(context)?;
         let columns = Columns::new(train.layout(), &self.class);
@@ -160,13 +160,12 @@ struct RemoteGenerator {
 impl Generator for RemoteGenerator {
     fn generate(&self, count: usize, rng: &mut Rng) -> Result<Batch> {
         let mut fitted = self.fitted.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut context = self.context.restarted();
         if !fitted.worker.is_alive() {
-            *fitted = FittedObject::new(&self.python, &self.train, self.class, &mut context)?;
+            *fitted = FittedObject::new(&self.python, &self.train, self.class, &mut self.context.restarted())?;
         }
         let seed = rng.r#gen::<u32>() >> 1;
         let request = Request::new(json!({"do": "sample", "object": fitted.object, "count": count, "seed": seed}));
-        let rows = fitted.worker.call(&request, context.deadline())?.arrays.remove(0);
+        let rows = fitted.worker.call(&request, self.context.restarted().deadline())?.arrays.remove(0);
         if rows.nrows() != count {
             return Err(Error::failed(format!("`sample({count})` gave {} rows", rows.nrows())));
         }

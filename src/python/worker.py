@@ -8,8 +8,11 @@ import contextlib
 import copy
 import difflib
 import faulthandler
+import fcntl
+import functools
 import hashlib
 import importlib
+import importlib.machinery
 import importlib.metadata
 import importlib.util
 import inspect
@@ -44,6 +47,11 @@ class Mistake(Exception):
 
 def main() -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    if sys.platform == "linux":
+        # The usual 64 kB makes the two processes take hundreds of turns over one table.
+        with contextlib.suppress(OSError):
+            for pipe in (requests, replies):
+                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 1 << 20)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     faulthandler.enable()
@@ -56,8 +64,6 @@ def main() -> None:
         os.ftruncate(2, 0)
         os.lseek(2, 0, os.SEEK_SET)
         header, arrays = worker.answer(*message)
-        sys.stdout.flush()
-        sys.stderr.flush()
         write_message(replies, header, arrays)
 
 
@@ -81,8 +87,7 @@ def read_message(stream: BinaryIO) -> tuple[Message, list[Any]] | None:
 def write_message(stream: BinaryIO, header: Message, arrays: list[Any]) -> None:
     text = json.dumps(header | {"shapes": [array.shape for array in arrays]}).encode()
     stream.write(len(text).to_bytes(8, "little") + text)
-    for array in arrays:
-        stream.write(array)
+    stream.writelines(arrays)
     stream.flush()
 
 
@@ -112,6 +117,15 @@ def seed_everything(seed: int) -> None:
         sys.modules["torch"].manual_seed(seed)
 
 
+def describe(error: BaseException) -> str:
+    """The reason on the first line, then the traceback from the method's own code on."""
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_globals is globals():
+        frames = frames.tb_next
+    whole = "".join(traceback.format_exception(type(error), error, frames)).rstrip()
+    return f"{type(error).__name__}: {error}\n{whole}" if frames else whole
+
+
 class Worker:
     def __init__(self) -> None:
         self.objects: dict[int, Any] = {}
@@ -128,11 +142,7 @@ class Worker:
         except Mistake as mistake:
             return {"error": str(mistake)}, []
         except BaseException as error:  # noqa: BLE001 - even sys.exit in a method only fails its cell
-            frames = error.__traceback__
-            while frames and frames.tb_frame.f_globals is globals():
-                frames = frames.tb_next
-            whole = "".join(traceback.format_exception(type(error), error, frames)).rstrip()
-            return {"error": f"{type(error).__name__}: {error}\n{whole}"}, []
+            return {"error": describe(error)}, []
 
     def keep(self, fitted: Any) -> Message:
         number = next(self.numbers)
@@ -161,7 +171,7 @@ class Worker:
             "predict_proba": has("fit") and has("predict_proba"),
             "decision_function": has("fit") and has("decision_function"),
             "sample_weight": has("fit") and "sample_weight" in parameters(estimator.fit),
-            "takes_categories": leaves_categories_to_us(recipe) or any("categorical_features" in p for p in takes),
+            "takes_categories": takes_categories(recipe, estimator) or any("categorical_features" in p for p in takes),
             "fingerprint": self.fingerprint(recipe, estimator),
         }
 
@@ -176,7 +186,9 @@ class Worker:
 
     def fit_resample(self, request: Message, x: Any, y: Any) -> list[Any]:
         estimator = construct(request["recipe"], request["seed"], request["categorical"])
-        result = estimator.fit_resample(x, y.ravel().astype(np.int64), **told_categories(estimator.fit_resample, request))
+        result = estimator.fit_resample(
+            x, y.ravel().astype(np.int64), **told_categories(estimator.fit_resample, request)
+        )
         if not isinstance(result, tuple | list) or len(result) != 2 + request["weights"]:
             raise Mistake("`fit_resample` must give X and y, and with `weights: true` the rows' weights as well")
         return list(result)
@@ -216,15 +228,17 @@ class Worker:
         if recipe["object"]:
             pickled = Path(recipe["object"]).read_bytes()
             digest.update(pickled)
-            waiting += [text for _, text, _ in pickletools.genops(pickled) if isinstance(text, str) and text in sys.modules]
+            # Any name in it may be a module, which a pickled function imports only once it is called.
+            texts = {text for _, text, _ in pickletools.genops(pickled) if isinstance(text, str)}
+            waiting += [text for text in texts if all(word.isidentifier() for word in text.split("."))]
         parts: dict[str, bytes] = {}
         while waiting:
             name = waiting.pop()
             package = name.partition(".")[0]
-            if name in parts or package in ("", "__main__", *sys.stdlib_module_names):
+            if name in parts or package in ("", "__main__") or is_standard(package):
                 continue
             if is_installed(package):
-                parts[package] = version_of(package).encode()
+                parts[package] = parts.get(package) or version_of(package).encode()
                 continue
             path = file_of(name)
             if path and path.is_file():
@@ -262,10 +276,12 @@ def suggestion(word: str, choices: Any, likeness: float) -> str:
     return f"; did you mean `{near[0]}`?" if near else ""
 
 
+@functools.cache
 def accepted_keywords(maker: Any) -> tuple[set[str], bool]:
     """The names that a class takes, and whether it takes any others. One that does may hand them to its bases."""
     names: set[str] = set()
-    for function in [base.__init__ for base in maker.__mro__[:-1]] if isinstance(maker, type) else [maker]:
+    bases: Any = getattr(maker, "__mro__", ())
+    for function in [base.__init__ for base in bases[:-1]] or [maker]:
         found = parameters(function).values()
         names |= {p.name for p in found if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)} - {"self"}
         if all(p.kind != p.VAR_KEYWORD for p in found):
@@ -273,31 +289,27 @@ def accepted_keywords(maker: Any) -> tuple[set[str], bool]:
     return names, any(p.kind == p.VAR_KEYWORD for p in parameters(maker).values())
 
 
-def leaves_categories_to_us(recipe: Message) -> bool:
-    if recipe["object"] or "categorical_features" in recipe["params"]:
-        return False
+def takes_categories(recipe: Message, estimator: Any) -> bool:
+    if recipe["object"]:
+        return hasattr(estimator, "categorical_features")
     return "categorical_features" in accepted_keywords(find_class(recipe["class"]))[0]
 
 
-KEYWORDS: dict[Any, tuple[set[str], bool]] = {}
+def with_number_keys(value: Any) -> Any:
+    """JSON's keys are text, but those of `class_weight: {0: 1, 1: 5}` are labels."""
+    if not isinstance(value, dict):
+        return value
+    return {int(key) if key.isdecimal() else key: with_number_keys(item) for key, item in value.items()}
 
 
 def construct(recipe: Message, seed: int, categorical: list[int] | None = None) -> Any:
     seed_everything(seed)
-    params = dict(recipe["params"])
+    params = with_number_keys(recipe["params"])
     if recipe["object"]:
-        estimator = pickle.loads(Path(recipe["object"]).read_bytes())
-        if hasattr(estimator, "set_params"):
-            unseeded = [name for name, value in estimator.get_params().items() if value is None]
-            estimator.set_params(**{name: seed for name in unseeded if name.endswith("random_state")} | params)
-        elif getattr(estimator, "random_state", 0) is None:
-            estimator.random_state = seed
-        return estimator
+        return unpickle(recipe["object"], params, seed, categorical)
 
     maker = find_class(recipe["class"])
-    if maker not in KEYWORDS:
-        KEYWORDS[maker] = accepted_keywords(maker)
-    names, takes_any = KEYWORDS[maker]
+    names, takes_any = accepted_keywords(maker)
     for name in params.keys() - names:
         # A class that takes any keyword would swallow a typing error.
         hint = suggestion(name, names, 0.9 if takes_any else 0.5)
@@ -308,6 +320,24 @@ def construct(recipe: Message, seed: int, categorical: list[int] | None = None) 
     if "categorical_features" in names and categorical is not None:
         params.setdefault("categorical_features", categorical)
     return maker(**params)
+
+
+def unpickle(path: str, params: Message, seed: int, categorical: list[int] | None) -> Any:
+    estimator = pickle.loads(Path(path).read_bytes())
+    if categorical is not None and hasattr(estimator, "categorical_features"):
+        # Its own would name the columns of the user's table, which are not those that it is given.
+        estimator.categorical_features = categorical
+    if hasattr(estimator, "set_params"):
+        unset = [name for name, value in estimator.get_params().items() if value is None]
+        estimator.set_params(**{name: seed for name in unset if name.endswith("random_state")} | params)
+        return estimator
+    if getattr(estimator, "random_state", 0) is None:
+        estimator.random_state = seed
+    for name, value in params.items():
+        if not hasattr(estimator, name):
+            raise Mistake(f"the object has no attribute `{name}`{suggestion(name, dir(estimator), 0.5)}")
+        setattr(estimator, name, value)
+    return estimator
 
 
 def file_of(name: str) -> Path | None:
@@ -328,6 +358,11 @@ def folders_of(package: str) -> list[str]:
         return list(getattr(sys.modules[package], "__path__", []))
     parent, _, last = package.rpartition(".")
     return [str(Path(folder, last)) for folder in (folders_of(parent) if parent else sys.path)]
+
+
+def is_standard(package: str) -> bool:
+    """A file in the spec's folder hides the standard library's module of that name."""
+    return package in sys.stdlib_module_names and not Path(sys.path[0], f"{package}.py").exists()
 
 
 def is_installed(package: str) -> bool:

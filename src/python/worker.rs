@@ -99,9 +99,18 @@ struct Process {
     output: File,
 }
 
+/// Which of a thread's workers is meant.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(super) struct Post {
+    /// The folder that it imports from.
+    pub folder: PathBuf,
+    /// Any thread may draw from a fitted generator. They are kept apart, so that one which crashes or hangs cannot
+    /// take with it what this thread is working on.
+    pub holds_generators: bool,
+}
+
 thread_local! {
-    /// By the folder that they import from.
-    static WORKERS: RefCell<HashMap<PathBuf, WorkerHandle>> = RefCell::default();
+    static WORKERS: RefCell<HashMap<Post, WorkerHandle>> = RefCell::default();
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -109,24 +118,25 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Worker {
-    /// The calling thread's worker for `folder`, which is started if there is none or it has ended.
-    pub(super) fn of_this_thread(folder: &Path) -> Result<WorkerHandle> {
-        if let Some(worker) = WORKERS.with_borrow(|workers| workers.get(folder).cloned())
+    /// The calling thread's worker for `post`, which is started if there is none or it has ended.
+    pub(super) fn of_this_thread(post: &Post) -> Result<WorkerHandle> {
+        if let Some(worker) = WORKERS.with_borrow(|workers| workers.get(post).cloned())
             && worker.is_alive()
         {
             return Ok(worker);
         }
-        let process = Mutex::new(Some(Process::start(folder)?));
+        let process = Mutex::new(Some(Process::start(&post.folder)?));
         let worker = Arc::new(Self { process, loaded: Mutex::default(), released: Mutex::default() });
-        WORKERS.with_borrow_mut(|workers| workers.insert(folder.to_owned(), worker.clone()));
+        WORKERS.with_borrow_mut(|workers| workers.insert(post.clone(), worker.clone()));
         Ok(worker)
     }
 
     /// Makes the calling thread start another. This one lives on while a fitted object needs it.
-    pub(super) fn forget(folder: &Path) {
-        WORKERS.with_borrow_mut(|workers| workers.remove(folder));
+    pub(super) fn forget(post: &Post) {
+        WORKERS.with_borrow_mut(|workers| workers.remove(post));
     }
 
+    /// Waits for any call that another thread is making.
     pub(super) fn is_alive(&self) -> bool {
         lock(&self.process).as_mut().is_some_and(|process| matches!(process.child.try_wait(), Ok(None)))
     }
@@ -169,8 +179,9 @@ impl Process {
         let Interpreter { program, import_path } = chosen();
         let output = tempfile::tempfile().map_err(|cause| Error::writing(&env::temp_dir(), cause))?;
         let mut command = Command::new(&program);
-        // Python's cache of compiled files can miss an edit that is made within a second.
-        command.args(["-B", "-c", SCRIPT]).arg(folder).args(import_path);
+        // Python's cache of compiled files can miss an edit that is made within a second (-B), and a crash would
+        // lose what is printed but still in a buffer (-u).
+        command.args(["-B", "-u", "-c", SCRIPT]).arg(folder).args(import_path);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(output.try_clone().map_err(Error::failed)?);
         for variable in ONE_THREAD.into_iter().filter(|variable| env::var_os(variable).is_none()) {
             command.env(variable, "1");

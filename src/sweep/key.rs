@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::{
-    filters::Filter,
     method::OutsideProgram,
     pipeline::{Grid, Pipeline},
     spec::{Grids, Spec},
@@ -55,13 +54,11 @@ impl KeyMaker {
             spec.scale.name(),
             spec.fail_on_degenerate,
         );
-        let cleaner =
-            |filter: &Filter| if let Filter::Cleaner(cleaner) = filter { cleaner.outside_program() } else { None };
         Self {
             setting: format!("{setting:?}"),
             time_limit: spec.time_limit,
             samplers: digests(&grids.samplers, |chain| chain.outside_programs().collect()),
-            filters: digests(&grids.filters, |filter| Vec::from_iter(cleaner(filter))),
+            filters: digests(&grids.filters, |filter| Vec::from_iter(filter.outside_program())),
             classifiers: digests(&grids.classifiers, |learner| Vec::from_iter(learner.classifier.outside_program())),
         }
     }

@@ -32,14 +32,13 @@ impl Plan<'_> {
                 lines.push(format!("left out {reason}"));
             }
         }
-        let programs = self.outside_programs();
-        for program in &programs {
+        for program in self.outside_programs() {
             lines.push(format!("would run: {program}"));
         }
 
         let (cells, done) = (self.cell_count(), run.counts().done);
         lines.push(format!("\n{cells} cells: {done} done in {}, {} to compute", folder.display(), cells - done));
-        if done > 0 && !programs.is_empty() {
+        if done > 0 && self.samplers().any(|sampler| sampler.runs_outside_program()) {
             let check = "`run` first redoes a fold with each program, and recomputes its cells if the rows differ";
             lines.push(check.to_owned());
         }
@@ -75,8 +74,14 @@ impl Plan<'_> {
     }
 
     fn outside_programs(&self) -> BTreeSet<String> {
-        let steps = self.samplers().flat_map(|sampler| sampler.resamplers());
-        steps.filter_map(|step| step.outside_program()).map(|program| program.command_line).collect()
+        let mut programs: Vec<_> = self.samplers().flat_map(|sampler| sampler.outside_programs()).collect();
+        for grids in (0..self.datasets.len()).map(|dataset| self.spec.grids(dataset)) {
+            let filters = grids.filters.iter().flat_map(|grid| grid.methods());
+            programs.extend(filters.filter_map(|filter| filter.outside_program()));
+            let learners = grids.classifiers.iter().flat_map(|grid| grid.methods());
+            programs.extend(learners.filter_map(|learner| learner.classifier.outside_program()));
+        }
+        programs.into_iter().map(|program| program.command_line).collect()
     }
 }
 

@@ -91,7 +91,7 @@ impl Replay<'_> {
         if !is_repeatable {
             tracing::warn!(
                 "{} makes other rows each time on {}, so only its files can show a change; seed it with its last \
-                 argument",
+                 argument, or in Python with `random_state`",
                 sampler.label,
                 fold.data().name()
             );
