@@ -65,7 +65,8 @@ fn every_spec_in_the_manual_and_in_experiments_is_valid() {
         let schema = text.lines().next().unwrap().strip_prefix("# yaml-language-server: $schema=").unwrap();
         assert!(path.with_file_name(schema).exists());
     }
-    for example in examples {
+    // Those with Python classes need packages, so tests/python/test_methods.py runs the manual's.
+    for example in examples.into_iter().filter(|example| !example.contains("python:")) {
         // A fragment is completed with the keys that it lacks.
         let rest = ["datasets: [glass0]\n", "samplers: [smote]\n", "classifiers: [svm]\n"];
         let lacking =
