@@ -1,5 +1,7 @@
 //! The registered methods, the metrics and the shipped data sets, described for people.
 
+use serde_json::{Value, json};
+
 use crate::{
     Error, Metric, Registry, Result, error::unknown, io::shipped, method::Parameter, pipeline::Listing, text::aligned,
 };
@@ -7,6 +9,27 @@ use crate::{
 /// Each kind of method, and its heading.
 const KINDS: [(&str, &str); 3] = [("sampler", "Samplers"), ("filter", "Filters"), ("classifier", "Classifiers")];
 const TABLE_HEADER: &str = "| Parameter | Default | Allowed | Meaning |\n|---|---|---|---|\n";
+
+impl Registry {
+    /// Every method as a JSON object of its `kind`, `name`, `summary`, `citation` and `parameters`. Each parameter
+    /// has a `name`, a `summary`, a `default`, what is `allowed` in words, and a JSON `schema`.
+    pub fn describe(&self) -> Vec<Value> {
+        let describe_parameter = |parameter: &Parameter| {
+            json!({
+                "name": parameter.name,
+                "summary": parameter.summary,
+                "default": parameter.default,
+                "allowed": allowed(parameter),
+                "schema": parameter.schema(),
+            })
+        };
+        let describe_method = |Listing { kind, name, summary, citation, parameters }| {
+            let parameters: Vec<Value> = parameters.iter().map(describe_parameter).collect();
+            json!({"kind": kind, "name": name, "summary": summary, "citation": citation, "parameters": parameters})
+        };
+        self.catalogue().map(describe_method).collect()
+    }
+}
 
 /// A line per method, then the names of the metrics and the data sets.
 pub(crate) fn overview(registry: &Registry) -> String {

@@ -72,8 +72,8 @@ pub fn compare(
     crate::run(&spec, folder, run_options)
 }
 
-/// The name of the run, which can also name its folder.
-pub(crate) fn run_name(dataset: &Dataset) -> String {
+/// The name of the run that [`compare`] makes, which can also name its folder.
+pub fn compare_name(dataset: &Dataset) -> String {
     format!("compare-{}", dataset.name().replace(['/', '\\'], "-"))
 }
 
@@ -104,7 +104,7 @@ fn spec_for(dataset: &Dataset, options: &CompareOptions) -> Result<Value> {
         }
     }
     Ok(json!({
-        "name": run_name(dataset),
+        "name": compare_name(dataset),
         "seed": options.seed,
         "protocol": protocol(dataset, size)?,
         "samplers": samplers(dataset, size),

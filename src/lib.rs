@@ -33,19 +33,19 @@ pub use io::fuzz_reader;
 pub use ndarray;
 
 pub use crate::{
-    cli::command_line,
-    compare::{CompareOptions, compare},
-    data::{ColumnSummary, Dataset, DatasetOptions, Leak, Summary, Table, Values},
+    cli::{command_line, command_line_of_script},
+    compare::{CompareOptions, compare, compare_name},
+    data::{ColumnSummary, Dataset, DatasetOptions, LabelledMatrix, Leak, Summary, Table, Values},
     error::{Error, Result},
     metrics::{Metric, Prediction},
-    neural::{DeviceChoice, train_networks_in, train_networks_in_with_env},
+    neural::{DeviceChoice, libtorch_comes_from, train_networks_in, train_networks_in_with_env},
     pipeline::{FittedPipeline, Pipeline, Registry},
     preprocess::{Origin, Scale},
     python::use_python,
     report::{Recommendation, results_table, summary_text, write_report},
     resampling::{ResampledRows, ResampledTable, Resampling},
     spec::Spec,
-    sweep::{Cell, Counts, OtherBuilds, Progress, Run, RunOptions, Shard, run},
+    sweep::{Cell, Counts, OtherBuilds, Progress, Run, RunOptions, Shard, run, thread_pool},
 };
 
 /// What it takes to write a method of your own.

@@ -1,17 +1,23 @@
 //! One sampler on all the rows of a data set, outside any sweep.
 
+use std::sync::{Arc, atomic::AtomicBool};
+
 use ndarray::{Array2, ArrayView2};
 
 use crate::{
     DeviceChoice, Error, Registry, Result,
-    data::{Dataset, Table},
+    data::{Dataset, LabelledMatrix, Table, classes::Classes},
     filters::{Filter, References},
+    method::Shape,
     numeric::Seed,
     pipeline::{Candidate, Conditions, Resampled, SamplerChain},
-    preprocess::{Decoded, Fold, Origin, Scale},
+    preprocess::{Decoded, Fold, Origin, Scale, Training},
     spec::{single_filter, single_sampler},
     split::Split,
 };
+
+/// What errors call rows that have no name.
+const ARRAY: &str = "the array";
 
 /// A sampler and a filter, ready to resample an array or a data set.
 ///
@@ -25,6 +31,8 @@ pub struct Resampling {
     pub scale: Scale,
     /// Where networks are trained. For one data set, `Auto` is the CPU.
     pub device: DeviceChoice,
+    /// Set it to stop soon, with [`Error::Interrupted`].
+    pub stop: Arc<AtomicBool>,
 }
 
 /// Resampled rows, with labels of the caller's own type.
@@ -67,24 +75,40 @@ impl Resampling {
         if let Some(reason) = sampler.method.unsuited_to_filter(&filter.method) {
             return Err(Error::input(format!("{} cannot take the filter {}: {reason}", sampler.label, filter.label)));
         }
-        Ok(Self { sampler, filter, seed: 0, scale: Scale::Standard, device: DeviceChoice::Auto })
+        Ok(Self { sampler, filter, seed: 0, scale: Scale::Standard, device: DeviceChoice::Auto, stop: Arc::default() })
     }
 
     /// Resamples the rows of `x`, in which NaN is a missing value. It uses the current rayon thread pool.
     pub fn apply<L: Clone + ToString>(&self, x: ArrayView2<f64>, labels: &[L]) -> Result<ResampledRows<L>> {
-        let dataset = Dataset::from_arrays("the array", x, labels)?;
-        let (Resampled { rows, context, .. }, fold) = self.resample(&dataset)?;
-        let mut example_of = vec![0; dataset.classes().len()];
-        for (row, &class) in dataset.labels().iter().enumerate() {
+        let classes = Classes::of_labels(labels).map_err(|error| error.at(ARRAY))?;
+        let mut example_of = vec![0; classes.names.len()];
+        for (row, &class) in classes.labels.iter().enumerate() {
             example_of[class] = row;
         }
-        Ok(ResampledRows {
-            x: Decoded::new(&dataset, &fold, &rows)?.unrounded().features(),
-            labels: rows.labels().iter().map(|&class| labels[example_of[class]].clone()).collect(),
-            weights: rows.weights().map(<[f64]>::to_vec),
-            origins: rows.origins().to_vec(),
-            notes: context.notes().to_vec(),
-        })
+        let ResampledRows { x, labels: numbers, weights, origins, notes } = self.apply_to_matrix(LabelledMatrix {
+            x: x.view(),
+            nominal: &[],
+            labels: &classes.labels,
+            classes: &classes.names,
+            join_dummies: true,
+        })?;
+        let labels = numbers.into_iter().map(|class| labels[example_of[class]].clone()).collect();
+        Ok(ResampledRows { x, labels, weights, origins, notes })
+    }
+
+    /// Resamples rows whose classes and categories are numbered already. It uses the current rayon thread pool.
+    pub fn apply_to_matrix(&self, matrix: LabelledMatrix) -> Result<ResampledRows<usize>> {
+        matrix.check_shape().map_err(|error| error.at(ARRAY))?;
+        let unencoded = if self.scale == Scale::None { Training::unencoded(matrix) } else { None };
+        let Some(training) = unencoded else {
+            let dataset = Dataset::from_matrix(ARRAY, matrix)?;
+            let (resampled, fold) = self.resample(&dataset)?;
+            let x = Decoded::new(&dataset, &fold, &resampled.rows)?.unrounded().features();
+            return Ok(ResampledRows::new(resampled, |_| x));
+        };
+        let shape = Shape { classes: matrix.classes.len(), numeric: training.width(), nominal: 0 };
+        self.sampler.check_sizes(ARRAY, matrix.classes, &matrix.class_sizes(), training.width())?;
+        Ok(ResampledRows::new(self.resample_rows(ARRAY, shape, &training)?, Training::into_x))
     }
 
     /// Resamples a data set, whose columns may be of any type. It uses the current rayon thread pool.
@@ -99,16 +123,32 @@ impl Resampling {
     }
 
     pub(crate) fn resample(&self, dataset: &Dataset) -> Result<(Resampled, Fold)> {
-        let Candidate { label, method: sampler, .. } = &self.sampler;
         self.sampler.check(dataset)?;
-        if let Some(reason) = sampler.unsuited_to(dataset.shape()) {
-            return Err(Error::input(format!("{label} cannot resample {}: {reason}", dataset.name())));
+        let fold = Fold::new(dataset, &Split::whole(dataset), self.scale)?;
+        Ok((self.resample_rows(dataset.name(), dataset.shape(), &fold.training)?, fold))
+    }
+
+    fn resample_rows(&self, name: &str, shape: Shape, training: &Training) -> Result<Resampled> {
+        let Candidate { label, method: sampler, .. } = &self.sampler;
+        if let Some(reason) = sampler.unsuited_to(shape) {
+            return Err(Error::input(format!("{label} cannot resample {name}: {reason}")));
         }
         let device = if self.device == DeviceChoice::Auto { None } else { self.device.gpus()?.first().copied() };
-        let conditions = Conditions { device: device.unwrap_or_default(), ..Conditions::default() };
-        let fold = Fold::new(dataset, &Split::whole(dataset), self.scale)?;
-        let resampled =
-            sampler.resample(&self.filter.method, &References::new(&fold.training), Seed(self.seed), &conditions);
-        Ok((resampled.map_err(|error| error.at(label))?, fold))
+        let conditions =
+            Conditions { device: device.unwrap_or_default(), stop: self.stop.clone(), ..Conditions::default() };
+        let resampled = sampler.resample(&self.filter.method, &References::new(training), Seed(self.seed), &conditions);
+        resampled.map_err(|error| error.at(label))
+    }
+}
+
+impl ResampledRows<usize> {
+    fn new(Resampled { rows, context, .. }: Resampled, features: impl FnOnce(Training) -> Array2<f64>) -> Self {
+        Self {
+            labels: rows.labels().to_vec(),
+            weights: rows.weights().map(<[f64]>::to_vec),
+            origins: rows.origins().to_vec(),
+            notes: context.notes().to_vec(),
+            x: features(rows),
+        }
     }
 }

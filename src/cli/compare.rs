@@ -7,7 +7,7 @@ use super::{
     flags::{BuildFlags, DataFlags, MachineFlags},
     terminal::for_shell,
 };
-use crate::{CompareOptions, Metric, Registry, Result, compare::run_name, sweep::thread_pool};
+use crate::{CompareOptions, Metric, Registry, Result, compare::compare_name, sweep::thread_pool};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -34,7 +34,7 @@ impl Args {
         options.check()?;
         let threads = self.machine.threads();
         let dataset = Arc::new(thread_pool(threads)?.install(|| self.data.load(self.seed))?);
-        let folder = self.out.unwrap_or_else(|| Path::new("runs").join(run_name(&dataset)));
+        let folder = self.out.unwrap_or_else(|| Path::new("runs").join(compare_name(&dataset)));
         let run = crate::compare(dataset, &folder, &options, &self.machine.run_options(&self.builds)?, registry)?;
 
         let spec = folder.join("spec.yaml");

@@ -12,7 +12,6 @@ use super::{progress, terminal::for_shell};
 use crate::{
     DeviceChoice, Error, OtherBuilds, Registry, Result, RunOptions, Spec,
     data::{DATA_KEYS, DataKey, Dataset, DatasetOptions, KeyKind, Source},
-    io::shipped,
     numeric::Seed,
     spec::data_argument,
 };
@@ -156,12 +155,7 @@ fn value_of(key: &DataKey, texts: &[String]) -> Result<Value> {
 
 impl DataFlags {
     pub(super) fn source(&self) -> Source {
-        match self.file.to_str() {
-            Some(name) if !self.file.exists() && shipped().iter().any(|set| set.name == name) => {
-                Source::Shipped(name.into())
-            }
-            _ => Source::Path(self.file.clone()),
-        }
+        crate::io::source_of(&self.file)
     }
 
     pub(super) fn options(&self) -> Result<DatasetOptions> {

@@ -16,7 +16,7 @@ mod status;
 mod submit;
 mod terminal;
 
-use std::process::ExitCode;
+use std::{ffi::OsString, path::PathBuf, process::ExitCode, sync::OnceLock};
 
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -76,14 +76,34 @@ enum Command {
 
 /// Runs the `evenkeel` command line with the methods of `registry`. Call it from `main`.
 pub fn command_line(registry: &Registry) -> ExitCode {
-    let cli = Cli::parse();
-    terminal::start_logging(cli.verbose, cli.quiet);
     crate::neural::this_program_can_serve();
+    ExitCode::from(exit_status(Cli::parse(), registry))
+}
+
+/// The same for a script that stands in for the program. `arguments` start with the script, which Slurm jobs will run.
+/// It returns the exit status.
+pub fn command_line_of_script(arguments: Vec<OsString>, registry: &Registry) -> u8 {
+    if let Some(script) = arguments.first().and_then(|script| std::path::absolute(script).ok()) {
+        SCRIPT.get_or_init(|| script);
+    }
+    exit_status(Cli::parse_from(arguments), registry)
+}
+
+static SCRIPT: OnceLock<PathBuf> = OnceLock::new();
+
+/// What to run to get this command line again.
+fn this_program() -> Result<PathBuf> {
+    let found = SCRIPT.get().cloned().map_or_else(std::env::current_exe, Ok);
+    found.map_err(|cause| Error::failed(format!("cannot find this program: {cause}")))
+}
+
+fn exit_status(cli: Cli, registry: &Registry) -> u8 {
+    terminal::start_logging(cli.verbose, cli.quiet);
     match contain_panic(|| cli.command.execute(registry)) {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(()) => 0,
         Err(error) => {
             terminal::print_error(&error);
-            ExitCode::from(if matches!(error, Error::Input(_)) { 2 } else { 1 })
+            if matches!(error, Error::Input(_)) { 2 } else { 1 }
         }
     }
 }

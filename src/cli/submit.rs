@@ -36,7 +36,8 @@ impl Args {
         let cluster = Cluster::from_file(&self.slurm)?;
         let plan = Plan::new(&spec)?;
         plan.log_findings();
-        let submission = Submission::new(&plan, &cluster, &folder, self.builds.choice(), &self.recompute)?;
+        let submission =
+            Submission::new(&super::this_program()?, &plan, &cluster, &folder, self.builds.choice(), &self.recompute)?;
         let (shards, folder) = (submission.shards.len(), super::terminal::for_shell(&folder));
         if shards == 0 && submission.queued.is_empty() {
             print(format!("nothing to send: every cell is done; `evenkeel report {folder}` rebuilds the report"))

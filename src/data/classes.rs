@@ -7,7 +7,7 @@ use rand::seq::SliceRandom;
 use super::column::{finite_number, is_whole, listed, natural_order, quoted};
 use crate::{Error, Result, error::unknown, numeric::Seed};
 
-const MAX_CLASSES: usize = 1000;
+pub(super) const MAX_CLASSES: usize = 1000;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Classes {

@@ -2,7 +2,6 @@
 
 use std::{collections::HashSet, path::PathBuf, sync::OnceLock};
 
-use ndarray::ArrayView2;
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::Xxh3;
 
@@ -12,10 +11,10 @@ use super::{
     column::{Column, quoted},
     dummies::{self, Dummies},
     duplicates::Repeats,
-    limits::{self, LARGEST_VALUE},
+    limits,
     roles::Role,
 };
-use crate::{Error, Result, method::Shape};
+use crate::method::Shape;
 
 /// A table with a target: labelled rows with numeric and nominal features, in their own units.
 #[derive(Debug, Clone)]
@@ -69,47 +68,6 @@ pub(crate) enum Given {
 }
 
 impl Dataset {
-    /// A data set of numeric features, a row per label. NaN marks a missing cell.
-    pub fn from_arrays(name: &str, x: ArrayView2<f64>, labels: &[impl ToString]) -> Result<Self> {
-        let refuse = |problem: String| Err(Error::input(problem).at(name));
-        limits::check_columns(x.ncols())?;
-        if x.nrows() != labels.len() || x.is_empty() {
-            let (rows, features, labels) = (x.nrows(), x.ncols(), labels.len());
-            return refuse(format!(
-                "{rows} × {features} values and {labels} labels; give features and a label per row"
-            ));
-        }
-        if let Some(((row, column), value)) = x.indexed_iter().find(|(_, value)| value.abs() > LARGEST_VALUE) {
-            return refuse(format!(
-                "x[{row}, {column}] is {value:e}, too large to compute with; use NaN if it is missing"
-            ));
-        }
-        let words = Column::nominal("class".into(), labels.iter().map(|label| Some(label.to_string())));
-        let rows = words.values.iter().map(|&level| level as usize).collect();
-        let mut classes = Classes::new(words.levels(), rows, &Default::default())?;
-        if let Some(objection) = classes.objection() {
-            return refuse(format!("the list of labels {objection}"));
-        }
-        classes.choose_positive(None)?;
-        let feature = |column| Column::numeric(format!("x{}", column + 1), x.column(column).to_vec());
-        let target = Column::numeric("class".into(), classes.labels.iter().map(|&label| label as f64).collect());
-        let target = Column { levels: Some(classes.names.clone()), ..target };
-        Ok(Self::new(DatasetParts {
-            name: name.to_owned(),
-            source: Source::Memory,
-            options: DatasetOptions::default(),
-            format: Format::Memory,
-            has_header: true,
-            columns: (0..x.ncols()).map(feature).chain([target]).collect(),
-            roles: std::iter::repeat_n(Role::Feature, x.ncols()).chain([Role::Target]).collect(),
-            classes,
-            file_rows: (0..labels.len() as u32).collect(),
-            given: Given::Nothing,
-            notes: Vec::new(),
-            files: Vec::new(),
-        }))
-    }
-
     pub(crate) fn new(parts: DatasetParts) -> Self {
         let mut dataset = Self {
             name: parts.name,
@@ -209,9 +167,9 @@ impl Dataset {
         *self.encoded_width.get_or_init(|| self.features_but_dummies().map(width).chain(dummies).sum())
     }
 
-    /// The size of `rows` rows once they are encoded. Labels and origins take as much as four more columns.
+    /// The size of `rows` rows once they are encoded.
     pub(crate) fn encoded_bytes(&self, rows: usize) -> f64 {
-        rows as f64 * (self.encoded_width() + 4) as f64 * 8.0
+        limits::encoded_bytes(rows, self.encoded_width()) as f64
     }
 
     pub(crate) fn shape(&self) -> Shape {

@@ -22,5 +22,10 @@ pub(crate) fn check_dense(rows: usize, columns: usize) -> Result<()> {
         return Err(Error::input(format!("{rows} rows are over the limit of {}; use fewer", u32::MAX - 1)));
     }
     // Labels and row numbers take as much as four more columns.
-    check_memory(rows.saturating_mul(columns + 4).saturating_mul(8), &format!("a dense table of {rows} × {columns}"))
+    check_memory(encoded_bytes(rows, columns), &format!("a dense table of {rows} × {columns}"))
+}
+
+/// Labels and origins take as much as four more columns.
+pub(crate) fn encoded_bytes(rows: usize, columns: usize) -> usize {
+    rows.saturating_mul(columns + 4).saturating_mul(8)
 }

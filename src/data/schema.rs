@@ -35,6 +35,10 @@ impl Schema {
         }
     }
 
+    pub(crate) fn feature_count(&self) -> usize {
+        self.features.len()
+    }
+
     /// The features of `table`, found by name and coded as the data set's were. Other columns are passed over.
     pub(crate) fn features_of(&self, table: &Table) -> Result<Vec<Column>> {
         let by_name: HashMap<&str, &Column> = table.columns.iter().map(|column| (column.name.trim(), column)).collect();

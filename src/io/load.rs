@@ -104,14 +104,23 @@ impl Places<'_> {
 }
 
 impl Dataset {
-    /// Reads a data file.
+    /// Reads a data file or, if there is no such file, the data set that ships under that name.
     pub fn read(path: impl AsRef<Path>, options: &DatasetOptions) -> Result<Self> {
-        load(&Source::Path(path.as_ref().to_owned()), options, Seed(0))
+        load(&source_of(path.as_ref()), options, Seed(0))
     }
 
     /// Takes a table in memory as a data set. `options` say which column is the target, as they do for a file.
     pub fn from_table(name: &str, table: &Table, options: &DatasetOptions) -> Result<Self> {
         Inputs::of(name, Source::Memory, Part::Table { name: name.to_owned(), table }).load_with_test(options, Seed(0))
+    }
+}
+
+pub(crate) fn source_of(file: &Path) -> Source {
+    match file.to_str() {
+        Some(name) if !file.exists() && super::shipped().iter().any(|set| set.name == name) => {
+            Source::Shipped(name.into())
+        }
+        _ => Source::Path(file.to_owned()),
     }
 }
 

@@ -12,7 +12,7 @@ mod tests;
 mod write;
 
 pub use fuzzing::fuzz_reader;
-pub(crate) use load::{load, load_alone};
+pub(crate) use load::{load, load_alone, source_of};
 pub(crate) use shipped::shipped;
 pub(crate) use source::expand;
 pub(crate) use write::{check_output, parquet_file, put_parquet_column, write_resampled};

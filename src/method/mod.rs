@@ -14,6 +14,7 @@ pub(crate) use device::Device;
 pub use entry::Description;
 pub(crate) use entry::{Fingerprint, Method};
 pub(crate) use keywords::Keywords;
+pub(crate) use parameter::check_counts;
 pub use parameter::{Arguments, Parameter, ParameterValue};
 pub use rule::{Rule, above, at_least, at_most, below, only_with};
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::Rule;
-use crate::{Error, Result};
+use crate::{Error, Result, error::unknown};
 
 /// A type that a parameter can have.
 pub trait ParameterValue: Sized {
@@ -48,6 +48,18 @@ plain_value!(BTreeMap<String, usize>, "a map of class names to whole numbers",
     {"type": "object", "additionalProperties": {"type": "integer"}},
     |value: &Value| value.as_object()?.iter().map(|(name, size)| Some((name.clone(), usize::parse(size)?))).collect()
 );
+
+/// Checks a parameter `counts`, which gives numbers of rows by class name.
+pub(crate) fn check_counts(counts: &BTreeMap<String, usize>, classes: &[String]) -> Result<()> {
+    for (name, &count) in counts {
+        if !classes.contains(name) {
+            return Err(Error::input(format!("in `counts`: {}", unknown("class", name, classes))));
+        } else if count == 0 {
+            return Err(Error::input(format!("in `counts`: class `{name}` must keep at least 1 row")));
+        }
+    }
+    Ok(())
+}
 
 /// `None` is written `auto`: the method works the value out, as the parameter's description says.
 impl<T: ParameterValue> ParameterValue for Option<T> {

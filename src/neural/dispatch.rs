@@ -1,6 +1,6 @@
 //! Everything that needs libtorch, sent to a worker if there is one and else done in this process.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, sync::OnceLock};
 
 use ndarray::{Array2, ArrayView2};
 
@@ -17,12 +17,22 @@ use crate::{
     method::{Deadline, Device},
 };
 
+static SETUP_COMMAND: OnceLock<String> = OnceLock::new();
+
+/// For a program that is not installed by cargo: the command that errors advise where libtorch is missing.
+pub fn libtorch_comes_from(command: String) {
+    SETUP_COMMAND.get_or_init(|| command);
+}
+
 /// The libtorch that networks run on, or why there is none.
 pub(crate) fn libtorch() -> Result<Libtorch> {
-    match pool_for(Device::Cpu) {
-        Some(pool) => pool.libtorch(),
-        None => backend::libtorch(),
-    }
+    let pool = pool_for(Device::Cpu);
+    let found = pool.as_ref().map_or_else(backend::libtorch, |pool| pool.libtorch());
+    found.map_err(|cause| {
+        let Some(command) = SETUP_COMMAND.get() else { return cause };
+        let cause = if pool.is_some() { format!(" ({cause})") } else { String::new() };
+        Error::input(format!("the neural samplers need libtorch{cause}; get it with: {command}"))
+    })
 }
 
 /// The number of usable GPUs, at least 1, or why there is none.

@@ -24,6 +24,7 @@ mod backend;
 pub(crate) use arrays::{ElmEncoder, LossCurve, TrainedModel, TrainingSet};
 pub(crate) use check::{Disagreement, disagreement, training_error};
 pub use device::DeviceChoice;
+pub use dispatch::libtorch_comes_from;
 pub(crate) use dispatch::{decode_elm, gpu_count, libtorch, solve_elm, train_stack};
 pub(crate) use parameters::{Activation, Architecture, GanLoss, GanSizes, Schedule};
 pub(crate) use worker::{SUBCOMMAND as WORKER_SUBCOMMAND, serve, this_program_can_serve};

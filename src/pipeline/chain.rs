@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     Result,
-    data::Dataset,
+    data::{Dataset, limits},
     error::contain_panic,
     filters::{Filter, References, Selector},
     memory::check_memory,
@@ -58,14 +58,19 @@ impl Candidate<SamplerChain> {
 
     /// Refuses a sampler that this build lacks, whose `counts` name no class, or whose rows would not fit in memory.
     pub(crate) fn check(&self, dataset: &Dataset) -> Result<()> {
+        self.check_sizes(dataset.name(), dataset.classes(), &dataset.class_sizes(), dataset.encoded_width())
+    }
+
+    /// The same, for the rows called `name`, of `width` columns once they are encoded.
+    pub(crate) fn check_sizes(&self, name: &str, classes: &[String], sizes: &[usize], width: usize) -> Result<()> {
         let check = || {
             if self.method.needs_libtorch() {
                 crate::neural::libtorch()?;
             }
-            let most = self.method.foresee_rows(dataset.classes(), &dataset.class_sizes())?.most;
-            check_memory(dataset.encoded_bytes(most) as usize, &format!("a result of {most} rows"))
+            let most = self.method.foresee_rows(classes, sizes)?.most;
+            check_memory(limits::encoded_bytes(most, width), &format!("a result of {most} rows"))
         };
-        check().map_err(|error| error.at(format!("{} on {}", self.label, dataset.name())))
+        check().map_err(|error| error.at(format!("{} on {name}", self.label)))
     }
 }
 

@@ -70,6 +70,11 @@ impl Pipeline {
         Self { scale, ..self }
     }
 
+    /// Whether its scores are probabilities, whichever candidate wins.
+    pub fn gives_probabilities(&self) -> bool {
+        self.classifier.methods().all(Learner::gives_probabilities)
+    }
+
     pub(crate) fn candidate_count(&self) -> usize {
         self.sampler.candidates.len() * self.filter.candidates.len() * self.classifier.candidates.len()
     }

@@ -3,7 +3,7 @@
 //! Many pipelines are fitted together so that each stage is done once for all that share it: one fitted sampler for
 //! all its filters, one resampled set for all its classifiers, one model for all its thresholds.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, atomic::AtomicBool};
 
 use super::{
     Conditions, FittedPipeline, Pipeline, Resampled, Task,
@@ -171,6 +171,11 @@ impl Pipeline {
     /// Fits on every row of `dataset`, on the CPU and rayon's current thread pool. Grids, a tuned threshold and a
     /// calibration are settled on inner folds. Every random choice follows from `seed`.
     pub fn fit(&self, dataset: &Dataset, seed: u64) -> Result<FittedPipeline> {
+        self.fit_until(dataset, seed, Arc::default())
+    }
+
+    /// The same, but it ends soon after `stop` is set, with [`Error::Interrupted`].
+    pub fn fit_until(&self, dataset: &Dataset, seed: u64, stop: Arc<AtomicBool>) -> Result<FittedPipeline> {
         if let Some(obstacle) = self.obstacle(dataset.shape()) {
             return Err(Error::input(obstacle).at(dataset.name()));
         }
@@ -190,7 +195,7 @@ impl Pipeline {
             pipelines: vec![self.clone()],
             listener: result.clone(),
         };
-        fit_all(vec![request], &Conditions::default(), &Immediately);
+        fit_all(vec![request], &Conditions { stop, ..Conditions::default() }, &Immediately);
         result.get().cloned().expect("a listener hears of each pipeline")
     }
 }

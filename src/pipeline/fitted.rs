@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use ndarray::ArrayView2;
+
 use super::{decision::Decision, learner::FittedModel, tuning::TuningReport};
 use crate::{
-    Result,
-    data::{Schema, Table, limits},
+    Error, Result,
+    data::{Schema, Table, column::Column, limits, matrix::columns_of},
     method::Deadline,
     metrics::Prediction,
     preprocess::Encoder,
@@ -27,9 +29,22 @@ impl FittedPipeline {
     /// Scores the rows of `table`. Features are found by name, and other columns are passed over. Cells may be
     /// missing, and categories may be new.
     pub fn predict(&self, table: &Table) -> Result<Prediction> {
-        let features = self.schema.features_of(table)?;
-        limits::check_dense(table.len(), self.encoder.width())?;
-        let x = self.encoder.encode(&Vec::from_iter(&features), &Vec::from_iter(0..table.len() as u32));
+        self.predict_columns(&self.schema.features_of(table)?, table.len())
+    }
+
+    /// Scores rows whose columns and categories are numbered as in the [`LabelledMatrix`](crate::LabelledMatrix) that
+    /// it was fitted on. A category with a higher number is new.
+    pub fn predict_matrix(&self, x: ArrayView2<f64>) -> Result<Prediction> {
+        let (given, fitted) = (x.ncols(), self.schema.feature_count());
+        if given != fitted {
+            return Err(Error::input(format!("the rows have {given} features, and the model was fitted on {fitted}")));
+        }
+        self.predict_columns(&columns_of(x)?, x.nrows())
+    }
+
+    fn predict_columns(&self, features: &[Column], rows: usize) -> Result<Prediction> {
+        limits::check_dense(rows, self.encoder.width())?;
+        let x = self.encoder.encode(&Vec::from_iter(features), &Vec::from_iter(0..rows as u32));
         Ok(self.decision.apply(&self.model.outputs(x.view(), &Deadline::default())?))
     }
 

@@ -1,6 +1,7 @@
 //! Resampled rows in the data set's own columns and units.
 
 use ndarray::Array2;
+use rayon::prelude::*;
 
 use super::{Encoder, Fold, Origin, Training};
 use crate::{
@@ -87,7 +88,13 @@ impl<'a> Decoded<'a> {
     /// A column per feature, with NaN for a missing cell. A category is its position in natural order.
     pub(crate) fn features(&self) -> Array2<f64> {
         let columns: Vec<usize> = (0..self.decodings.len()).filter(|&c| self.dataset.roles[c].is_feature()).collect();
-        Array2::from_shape_fn((self.rows.len(), columns.len()), |(row, feature)| self.value(row, columns[feature]))
+        let mut values = vec![0.0; self.rows.len() * columns.len()];
+        values.par_chunks_mut(columns.len()).with_min_len(256).enumerate().for_each(|(row, values)| {
+            for (value, &column) in values.iter_mut().zip(&columns) {
+                *value = self.value(row, column);
+            }
+        });
+        Array2::from_shape_vec((self.rows.len(), columns.len()), values).expect("each row has the full width")
     }
 
     /// Every column of the data set.

@@ -10,6 +10,7 @@ mod neighbour_cache;
 mod origin;
 mod outside_rows;
 mod training;
+mod unencoded;
 
 pub use batch::Batch;
 pub(crate) use decode::Decoded;

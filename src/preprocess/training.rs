@@ -75,6 +75,11 @@ impl Training {
         self.rows.x.view()
     }
 
+    /// The features, without a copy unless other training rows share them.
+    pub(crate) fn into_x(self) -> Array2<f64> {
+        Arc::try_unwrap(self.rows).map_or_else(|shared| shared.x.clone(), |rows| rows.x)
+    }
+
     /// The same with a column per feature: see [`Layout::by_feature`].
     pub fn by_feature(&self) -> Array2<f64> {
         self.layout().by_feature(self.x())

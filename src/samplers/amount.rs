@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 
 use crate::{
-    Error, Result,
-    error::unknown,
-    method::{above, at_most, only_with},
+    Result,
+    method::{above, at_most, check_counts, only_with},
 };
 
 crate::parameters! {
@@ -20,14 +19,7 @@ crate::parameters! {
 
 impl Amount {
     pub(crate) fn check(&self, classes: &[String]) -> Result<()> {
-        for (name, &count) in &self.counts {
-            if !classes.contains(name) {
-                return Err(Error::input(format!("in `counts`: {}", unknown("class", name, classes))));
-            } else if count == 0 {
-                return Err(Error::input(format!("in `counts`: class `{name}` must keep at least 1 row")));
-            }
-        }
-        Ok(())
+        check_counts(&self.counts, classes)
     }
 
     /// Each class's size after over-sampling. A class with no rows has nothing to grow from.

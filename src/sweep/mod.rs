@@ -34,6 +34,6 @@ pub(crate) use outcome::{Outcome, SAME_SCORE, StoredPredictions};
 pub(crate) use plan::Plan;
 pub use resumption::OtherBuilds;
 use resumption::Resumption;
-pub(crate) use run::thread_pool;
+pub use run::thread_pool;
 pub use run::{Progress, RunOptions, run};
 pub use shard::Shard;

@@ -95,7 +95,8 @@ pub fn run(spec: &Spec, folder: &Path, options: &RunOptions) -> Result<Run> {
     })
 }
 
-pub(crate) fn thread_pool(threads: Option<usize>) -> Result<rayon::ThreadPool> {
+/// A rayon pool with the deep stacks that the methods need; by default, of one thread per core.
+pub fn thread_pool(threads: Option<usize>) -> Result<rayon::ThreadPool> {
     let builder = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0));
     // Trees and k-d trees recurse.
     builder

@@ -50,6 +50,7 @@ struct Queue {
 
 impl<'a> Submission<'a> {
     pub(crate) fn new(
+        program: &Path,
         plan: &'a Plan,
         cluster: &Cluster,
         folder: &Path,
@@ -77,9 +78,7 @@ impl<'a> Submission<'a> {
         }
         let shards = Vec::from_iter(&unfinished_shards(plan, &resumption, cluster.shards) - &queue.shards);
 
-        let program =
-            std::env::current_exe().map_err(|cause| Error::failed(format!("cannot find this program: {cause}")))?;
-        let (program, out) = (quote_path(&program)?, quote_path(&run_folder)?);
+        let (program, out) = (quote_path(program)?, quote_path(&run_folder)?);
         let cards: Vec<String> = (0..cluster.gpus).map(|card| card.to_string()).collect();
         let device = if cards.is_empty() { "cpu".to_owned() } else { format!("cuda:{}", cards.join(",")) };
         let setup: String = cluster.setup.iter().map(|line| format!("{line}\n")).collect();

@@ -28,7 +28,7 @@ impl Classifier for BalancedBagging {
         let trees = members(self.n_estimators, context, |_, context| {
             let drawn = bootstrap(train, &mut context.rng);
             let classes: Vec<&[usize]> = drawn.iter().map(Vec::as_slice).collect();
-            self.growth.fit(train, &self.balancing.sample(&classes, false, &mut context.rng), context)
+            self.growth.fit(train, &self.balancing.sample(train, &classes, false, &mut context.rng)?, context)
         })?;
         Ok(Box::new(MeanOfTrees { trees, class_count: train.class_count() }))
     }

@@ -27,7 +27,7 @@ impl Classifier for BalancedForest {
     fn fit(&self, train: &Training, _: Option<&Validation>, context: &mut Context) -> Result<Box<dyn Model>> {
         let classes = rows_by_class(train);
         let trees = members(self.n_estimators, context, |_, context| {
-            self.growth.fit(train, &self.balancing.sample(&classes, true, &mut context.rng), context)
+            self.growth.fit(train, &self.balancing.sample(train, &classes, true, &mut context.rng)?, context)
         })?;
         Ok(Box::new(MeanOfTrees { trees, class_count: train.class_count() }))
     }

@@ -28,7 +28,7 @@ impl Classifier for EasyEnsemble {
         let classes = rows_by_class(train);
         let growth = &self.boosting.growth;
         let ensembles = members(self.n_estimators, context, |_, context| {
-            let rows = self.balancing.sample(&classes, false, &mut context.rng);
+            let rows = self.balancing.sample(train, &classes, false, &mut context.rng)?;
             let columns = Columns::new(train, &rows, growth);
             let grow = |weights: &[f64], context: &mut Context| growth.grow(&columns, weights, context);
             self.boosting.boost(&train.select(&rows), self.rounds, 0, context, grow)

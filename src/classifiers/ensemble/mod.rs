@@ -7,6 +7,8 @@ mod easy_ensemble;
 mod rus_boost;
 mod self_paced;
 
+use std::collections::BTreeMap;
+
 use rand::{Rng as _, seq::index};
 
 pub(super) use self::{
@@ -14,7 +16,8 @@ pub(super) use self::{
     rus_boost::RusBoost, self_paced::SelfPaced,
 };
 use crate::{
-    method::{above, at_most},
+    Result,
+    method::{above, at_most, check_counts, only_with},
     numeric::{Rng, smallest_class},
     preprocess::Training,
 };
@@ -23,26 +26,40 @@ crate::parameters! {
     /// How a member's rows are drawn.
     pub(crate) struct Balancing {
         /// The smallest class's size over each other class's, in a member's rows.
-        ratio: f64 = 1.0 => above(0), at_most(1);
+        ratio: f64 = 1.0 => above(0), at_most(1), only_with("counts", &["{}"]);
+        /// The rows that a member draws of each named class, instead of `ratio`. Other classes are kept whole.
+        counts: BTreeMap<String, usize> = BTreeMap::new();
         /// Whether rows are drawn with replacement.
         replacement: bool = false;
     }
 }
 
 impl Balancing {
-    /// Draws from each class's rows. The smallest class is kept whole, unless `redraw_smallest`.
-    fn sample(&self, classes: &[&[usize]], redraw_smallest: bool, rng: &mut Rng) -> Vec<usize> {
+    /// Draws from each class's rows. Without `counts`, the smallest class is kept whole, unless `redraw_smallest`.
+    fn sample(
+        &self,
+        train: &Training,
+        classes: &[&[usize]],
+        redraw_smallest: bool,
+        rng: &mut Rng,
+    ) -> Result<Vec<usize>> {
+        let names = &train.layout().classes;
+        check_counts(&self.counts, names)?;
         let smallest = smallest_class(&classes.iter().map(|rows| rows.len()).collect::<Vec<_>>());
-        let size = (classes[smallest].len() as f64 / self.ratio).round() as usize;
+        let by_ratio = (classes[smallest].len() as f64 / self.ratio).round() as usize;
         let mut sample = Vec::new();
         for (class, rows) in classes.iter().enumerate() {
-            if class == smallest && !redraw_smallest {
-                sample.extend_from_slice(rows);
+            let size = if self.counts.is_empty() {
+                (class != smallest || redraw_smallest).then_some(by_ratio)
             } else {
-                sample.extend(draw(rows, size.min(rows.len()), self.replacement, rng));
+                self.counts.get(&names[class]).copied()
+            };
+            match size {
+                Some(size) => sample.extend(draw(rows, size.min(rows.len()), self.replacement, rng)),
+                None => sample.extend_from_slice(rows),
             }
         }
-        sample
+        Ok(sample)
     }
 }
 
@@ -70,7 +87,8 @@ mod tests {
     fn a_member_gets_the_class_counts_that_the_ratio_asks_for() {
         let train = Training::blobs(&[200, 0, 30, 50], 1, 0.0, 1);
         let sample = |ratio, replacement, redraw| {
-            Balancing { ratio, replacement }.sample(&rows_by_class(&train), redraw, &mut Seed(1).rng())
+            let balancing = Balancing { ratio, replacement, counts: BTreeMap::new() };
+            balancing.sample(&train, &rows_by_class(&train), redraw, &mut Seed(1).rng()).unwrap()
         };
         let distinct = |rows: Vec<usize>| train.select(&Vec::from_iter(BTreeSet::from_iter(rows))).class_sizes();
         assert_eq!(distinct(sample(1.0, false, false)), [30, 0, 30, 30]);
@@ -78,5 +96,10 @@ mod tests {
         assert_eq!(distinct(sample(1.0, true, false))[2], 30);
         assert_eq!(train.select(&sample(1.0, true, true)).class_sizes(), [30, 0, 30, 30]);
         assert!(distinct(sample(1.0, true, true))[2] < 30);
+
+        let counts = BTreeMap::from([(train.layout().classes[0].clone(), 7)]);
+        let named = Balancing { counts, ..Balancing::default() };
+        let rows = named.sample(&train, &rows_by_class(&train), true, &mut Seed(1).rng()).unwrap();
+        assert_eq!(distinct(rows), [7, 0, 30, 50]);
     }
 }

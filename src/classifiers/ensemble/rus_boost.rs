@@ -28,7 +28,7 @@ impl Classifier for RusBoost {
         let classes = rows_by_class(train);
         let growth = &self.boosting.growth;
         let ensemble = self.boosting.boost(train, self.n_estimators, self.redraws, context, |weights, context| {
-            let rows = self.balancing.sample(&classes, false, &mut context.rng);
+            let rows = self.balancing.sample(train, &classes, false, &mut context.rng)?;
             let weights: Vec<f64> = rows.iter().map(|&row| weights[row]).collect();
             growth.grow(&Columns::new(train, &rows, growth), &weights, context)
         })?;

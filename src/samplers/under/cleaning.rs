@@ -1,30 +1,78 @@
 //! What under-samplers and cleaners share: which classes lose rows, votes, and the rows that are left.
 
-use crate::{Result, method::Context, numeric::smallest_class, preprocess::Training};
+use serde_json::{Value, json};
+
+use crate::{
+    Error, Result,
+    error::unknown,
+    method::{Context, Parameter, ParameterValue},
+    numeric::{first_largest, smallest_class},
+    preprocess::Training,
+};
 
 crate::choice! {
-    /// The classes that a cleaner may take rows from.
-    pub(crate) enum Clean { NotMinority = "not_minority", Majority = "majority", All = "all" }
+    /// Classes, by their sizes.
+    pub(crate) enum BySize { NotMinority = "not_minority", Majority = "majority", NotMajority = "not_majority", All = "all" }
+}
+
+/// The classes that a cleaner may take rows from.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Clean {
+    BySize(BySize),
+    Only(Vec<String>),
+}
+
+impl ParameterValue for Clean {
+    fn expected() -> String {
+        format!("{}, or {{only: [CLASS, …]}}", BySize::expected())
+    }
+    fn schema() -> Value {
+        let only = json!({"type": "object", "properties": {"only": {"type": "array"}}, "additionalProperties": false});
+        json!({"anyOf": [BySize::schema(), only]})
+    }
+    fn parse(value: &Value) -> Option<Self> {
+        match value.as_object().filter(|map| map.len() == 1) {
+            Some(map) => Some(Self::Only(map.get("only")?.as_array()?.iter().map(Parameter::show).collect())),
+            None => BySize::parse(value).map(Self::BySize),
+        }
+    }
+    fn to_value(&self) -> Value {
+        match self {
+            Self::BySize(choice) => choice.to_value(),
+            Self::Only(classes) => json!({"only": classes}),
+        }
+    }
 }
 
 crate::parameters! {
     /// What every cleaner takes.
     pub(crate) struct CleaningTargets {
         /// The classes that may lose rows.
-        clean: Clean = Clean::NotMinority;
+        clean: Clean = Clean::BySize(BySize::NotMinority);
     }
 }
 
 impl CleaningTargets {
     /// Whether each class may lose rows. Among classes of one size, the lowest label is the minority or the majority.
-    pub(crate) fn targets(&self, sizes: &[usize]) -> Vec<bool> {
-        let largest = crate::numeric::first_largest(sizes.iter().map(|&size| size as f64));
-        let is_target = |class| match self.clean {
-            Clean::NotMinority => class != smallest_class(sizes),
-            Clean::Majority => class == largest,
-            Clean::All => true,
+    pub(crate) fn targets(&self, train: &Training, sizes: &[usize]) -> Result<Vec<bool>> {
+        let classes = &train.layout().classes;
+        let by_size = match &self.clean {
+            Clean::BySize(by_size) => by_size,
+            Clean::Only(named) => {
+                if let Some(name) = named.iter().find(|name| !classes.contains(name)) {
+                    return Err(Error::input(format!("in `clean`: {}", unknown("class", name, classes))));
+                }
+                return Ok(classes.iter().map(|class| named.contains(class)).collect());
+            }
         };
-        (0..sizes.len()).map(is_target).collect()
+        let largest = first_largest(sizes.iter().map(|&size| size as f64));
+        let is_target = |class| match by_size {
+            BySize::NotMinority => class != smallest_class(sizes),
+            BySize::Majority => class == largest,
+            BySize::NotMajority => class != largest,
+            BySize::All => true,
+        };
+        Ok((0..sizes.len()).map(is_target).collect())
     }
 }
 

@@ -1,11 +1,14 @@
 use rand::seq::SliceRandom;
 
 use super::prelude::*;
-use crate::numeric::{Neighbour, nearest, squared_distance};
+use crate::{
+    Error,
+    numeric::{Neighbour, nearest, squared_distance},
+};
 
 crate::parameters! {
     /// What condensing takes.
-    pub(crate) struct Condensing {
+    pub(crate) struct Condensing with cleaning: CleaningTargets {
         /// Stored rows that vote on a row.
         k: usize = 1 => at_least(1), at_most(1000);
         /// Random rows of a class that its store starts with, beside the minority.
@@ -34,10 +37,14 @@ impl Condensing {
     /// those join the store at once.
     pub(super) fn condense(&self, train: &Training, learns: bool, context: &mut Context) -> Result<Training> {
         let minority = smallest_class(&train.class_sizes());
+        let targets = self.cleaning.targets(train, &train.class_sizes())?;
+        if targets[minority] {
+            return Err(Error::input("other classes are condensed against the minority, so `clean` must leave it out"));
+        }
         let mut kept = Vec::new();
-        for class in 0..train.class_count() {
+        for (class, &is_target) in targets.iter().enumerate() {
             let members = train.members(class);
-            if class == minority || members.is_empty() {
+            if !is_target || members.is_empty() {
                 kept.extend(members);
                 continue;
             }
@@ -153,7 +160,8 @@ mod tests {
             let mut labels: Vec<usize> = (0..900).map(|row| usize::from(row < 250)).collect();
             labels.shuffle(&mut context.rng);
             let train = Training::for_test(Training::blobs(&[900], 5, 0.0, seed).x().mapv(f64::round), &labels);
-            let kept = Cnn { condensing: Condensing { k, seeds: 1 } }.resample(&train, &mut context).unwrap();
+            let kept =
+                Cnn { condensing: Condensing { k, ..Condensing::default() } }.resample(&train, &mut context).unwrap();
             let rows: Vec<usize> = kept.origins().iter().map(|origin| origin.row().unwrap() as usize).collect();
             assert!(rows.len() > 250 + Condensing::BATCH);
             assert_eq!(rows, row_by_row(&train, rows[0], k));

@@ -55,7 +55,7 @@ impl<'a> Survivors<'a> {
     /// Judges every target row at once by its `k` nearest. Returns whether any went.
     pub(super) fn edit(&mut self, k: usize, deadline: &Deadline) -> Result<bool> {
         let labels = self.train.labels();
-        let targets = self.editing.cleaning.targets(&self.sizes());
+        let targets = self.editing.cleaning.targets(self.train, &self.sizes())?;
         let k = k.min(self.rows.len().saturating_sub(1));
         let lacks_neighbours = |row: usize| targets[labels[row]] && self.neighbours(row).take(k).count() < k;
         let places: Vec<usize> = (0..self.rows.len()).filter(|&place| lacks_neighbours(self.rows[place])).collect();

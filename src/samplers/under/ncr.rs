@@ -17,7 +17,7 @@ impl Resampler for Ncr {
         let labels = train.labels();
         let sizes = train.class_sizes();
         let table = train.neighbours(self.k, context.deadline())?;
-        let targets = self.cleaning.targets(&sizes);
+        let targets = self.cleaning.targets(train, &sizes)?;
         let minority = smallest_class(&sizes);
         let is_large =
             |class: usize| class != minority && sizes[class] as f64 > self.threshold_cleaning * sizes[minority] as f64;

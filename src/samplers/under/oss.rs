@@ -9,7 +9,7 @@ crate::method! {
 impl Resampler for Oss {
     fn resample(&self, train: &Training, context: &mut Context) -> Result<Training> {
         let condensed = self.condensing.condense(train, false, context)?;
-        without_links(&condensed, &CleaningTargets::default().targets(&train.class_sizes()), context)
+        without_links(&condensed, &self.condensing.cleaning.targets(train, &train.class_sizes())?, context)
     }
 }
 

@@ -8,7 +8,7 @@ crate::method! {
 
 impl Resampler for Tomek {
     fn resample(&self, train: &Training, context: &mut Context) -> Result<Training> {
-        without_links(train, &self.cleaning.targets(&train.class_sizes()), context)
+        without_links(train, &self.cleaning.targets(train, &train.class_sizes())?, context)
     }
 }
 

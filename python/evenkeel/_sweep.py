@@ -1,0 +1,298 @@
+"""Sweeps and comparisons, from frames to frames."""
+
+import hashlib
+import html
+import json
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from . import _core
+from ._containers import Array, container_of, is_frame
+from ._core import InputError
+from ._messages import Progress, warn
+from ._settings import Recipe, as_entry, as_json, threads_of
+
+StrPath = str | os.PathLike[str]
+
+
+@dataclass
+class Settings:
+    """How the library is asked to run a sweep."""
+
+    out: StrPath | None
+    threads: int | None
+    device: str
+    other_builds: str
+    recompute: Sequence[str]
+    progress: Progress
+
+
+class Run:
+    """A sweep's folder. A notebook shows its report."""
+
+    def __init__(self, run: _core.Run) -> None:
+        self._run = run
+        self.folder = Path(run.folder).absolute()
+
+    @cached_property
+    def results(self) -> pd.DataFrame:
+        """A row per cell, as in results.csv."""
+        return pd.DataFrame(self._run.results())
+
+    def __repr__(self) -> str:
+        return self._run.summary()
+
+    def _repr_html_(self) -> str | None:
+        report = self.folder / "report.html"
+        if not report.is_file():
+            return None
+        page = html.escape(report.read_text(encoding="utf-8"))
+        return f'<iframe srcdoc="{page}" sandbox="allow-scripts" style="width:100%;height:700px;border:0"></iframe>'
+
+
+class Model:
+    """A pipeline that was fitted on a table. It finds its features by name, and passes over other columns."""
+
+    def __init__(self, model: _core.Model, classes: Array) -> None:
+        self._model = model
+        # Sorted as scikit-learn has them.
+        self._order = np.argsort(classes)
+        self._classes = classes
+        self.classes_ = classes[self._order]
+        self.positive = classes[1] if len(classes) == 2 else None
+        self.threshold = model.threshold
+
+    def predict(self, frame: Any) -> Array:
+        """Each row's class, by the tuned threshold if there is one."""
+        return np.asarray(self._classes[self._model.predict(columns_of(frame), threads_of(None))[0]])
+
+    def predict_proba(self, frame: Any) -> Array:
+        """Each row's probability of each of `classes_`."""
+        return self._model.predict(columns_of(frame), threads_of(None))[1][:, self._order]
+
+
+class Comparison(Run):
+    """What `compare` found."""
+
+    def __init__(self, run: _core.Run, dataset: _core.Dataset, labels: list[Any], metric: str, seed: int) -> None:
+        super().__init__(run)
+        self._dataset, self._labels, self._metric, self._seed = dataset, labels, metric, seed
+
+    @cached_property
+    def recommendation(self) -> dict[str, Any]:
+        """The pipeline to use and the score to expect, as in recommendation.json."""
+        found: dict[str, Any] | None = json.loads(self._run.recommendation())
+        if found is None:
+            raise _core.Error(f"no pipeline has finished, so none is recommended; see `evenkeel status {self.folder}`")
+        return found
+
+    @cached_property
+    def model(self) -> Model:
+        """The recommended pipeline, fitted on all the rows. Margins are calibrated to probabilities."""
+        sampler, cleaner, classifier = (self.recommendation[kind] for kind in ("sampler", "filter", "classifier"))
+        if not _core.gives_probabilities(as_entry(classifier)):
+            name, settings = (classifier, {}) if isinstance(classifier, str) else next(iter(classifier.items()))
+            classifier = {name: settings | {"calibrate": "platt"}}
+        recipe = Recipe(
+            as_entry(classifier), as_entry(sampler), as_entry(cleaner), self._metric, "standard", self._seed
+        )
+        model = _core.Model.fit(recipe, self._dataset, threads_of(None))
+        label_of = {spelling: label for label in self._labels for spelling in spellings(label)}
+        has_own_labels = all(name in label_of for name in model.classes)
+        return Model(model, np.array([label_of[name] if has_own_labels else name for name in model.classes]))
+
+
+def spellings(label: Any) -> list[str]:
+    """What the library may call a class of a frame's target."""
+    is_whole = isinstance(label, float) and label.is_integer()
+    return [str(label).strip(), *([str(int(label))] if is_whole else [])]
+
+
+@dataclass
+class Inspection:
+    """How a table is read."""
+
+    description: str
+    classes: pd.DataFrame
+    columns: pd.DataFrame
+    warnings: list[str]
+    # All that `evenkeel inspect --json` gives.
+    summary: dict[str, Any]
+
+    def __repr__(self) -> str:
+        tables = [table.to_string(index=False) for table in (self.classes, self.columns)]
+        return "\n\n".join([self.description, *tables, *(f"warning: {warning}" for warning in self.warnings)])
+
+    def _repr_html_(self) -> str:
+        lines = [f"<p>{html.escape(line)}</p>" for line in (self.description, *self.warnings)]
+        return "".join([*lines, self.classes.to_html(index=False), self.columns.to_html(index=False)])
+
+
+def run(
+    spec: StrPath | Mapping[str, Any],
+    *,
+    out: StrPath | None = None,
+    n_jobs: int | None = None,
+    device: str = "auto",
+    other_builds: str = "ask",
+    recompute: Sequence[str] = (),
+    progress: bool = True,
+) -> Run:
+    """Runs or resumes a sweep into `out`, by default runs/NAME, and writes its report.
+
+    `spec` is a YAML file, or a dict of the same keys. There a data set may be ``{"data": frame, "target": …}``, and a
+    sampler, filter or classifier may be an estimator. `other_builds` is "keep" or "recompute", for stored cells that
+    another build of evenkeel made. `recompute` names methods whose stored cells are discarded.
+    """
+    _core.use_python(sys.executable, [os.path.abspath(folder) for folder in sys.path])
+    source: Any = spec
+    if isinstance(spec, Mapping):
+        keys, datasets = without_frames(spec)
+        for kind in ("samplers", "filters", "classifiers"):
+            if kind in keys:
+                keys[kind] = [entry_of(item) for item in as_list(keys[kind])]
+        source = (as_json(keys), datasets)
+    settings = Settings(out, threads_of(n_jobs), device, other_builds, as_list(recompute), Progress(progress))
+    return Run(with_failures_told(_core.run(source, settings)))
+
+
+def compare(
+    data: Any,
+    target: Any = None,
+    *,
+    metric: str | Mapping[str, Any] = "f1",
+    seed: int = 0,
+    out: StrPath | None = None,
+    n_jobs: int | None = None,
+    device: str = "auto",
+    other_builds: str = "ask",
+    progress: bool = True,
+    **keys: Any,
+) -> Comparison:
+    """Recommends a sampler and a classifier for a frame or a file. `keys` are a data set's, such as `group`."""
+    dataset = dataset_of(data, keys | {"target": target})
+    settings = Settings(out, threads_of(n_jobs), device, other_builds, [], Progress(progress))
+    finished = with_failures_told(_core.compare(dataset, as_entry(metric), seed, settings))
+    labels = []
+    if is_frame(data):
+        container = container_of(data)
+        names = [str(name).strip() for name in container.names() or []]
+        labels = container.factorized(names.index(json.loads(dataset.summary()[1])["target"]))[1]
+    return Comparison(finished, dataset, labels, as_entry(metric), seed)
+
+
+def inspect(data: Any, target: Any = None, **keys: Any) -> Inspection:
+    """Shows how a frame or a file is read. `keys` are a data set's, such as `group`."""
+    description, text = dataset_of(data, keys | {"target": target}).summary()
+    summary = json.loads(text)
+    classes = pd.DataFrame(summary["classes"].items(), columns=["class", "rows"])
+    return Inspection(description, classes, pd.DataFrame(summary["columns"]), summary["warnings"], summary)
+
+
+def open_run(folder: StrPath) -> Run:
+    """Opens the folder of a sweep that ran elsewhere, such as on a cluster."""
+    return Run(_core.Run.open(folder))
+
+
+def with_failures_told(finished: _core.Run) -> _core.Run:
+    if failures := finished.failures():
+        reason, count = failures
+        warn(f"{count} cell(s) failed, and `results` has each one's note. The first: {reason}")
+    return finished
+
+
+def as_list(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def without_frames(spec: Mapping[str, Any]) -> tuple[dict[str, Any], list[_core.Dataset]]:
+    """A spec's keys with only the data sets that are files, and the others."""
+    files: list[Any] = []
+    datasets: list[_core.Dataset] = []
+    for item in as_list(spec.get("datasets", [])):
+        keys = dict(item) if isinstance(item, Mapping) else {"data": item}
+        holder = next((key for key, value in keys.items() if is_frame(value)), None)
+        if holder is None:
+            files.append(item)
+        else:
+            name = f"data{len(datasets) + 1}" if datasets else "data"
+            datasets.append(dataset_of(keys.pop(holder), {"name": name} | keys))
+    others = {key: value for key, value in spec.items() if key != "datasets"}
+    return others | ({"datasets": files} if files else {}), datasets
+
+
+def dataset_of(data: Any, keys: dict[str, Any]) -> _core.Dataset:
+    given = {key: value for key, value in keys.items() if value is not None}
+    # These name columns and classes, which are text to the library.
+    for key in given.keys() & {"target", "positive", "group", "fold"}:
+        if np.ndim(given[key]):
+            raise InputError(f"`{key}` must be a name; put its values in a column of the frame")
+        given[key] = str(given[key])
+    for key in given.keys() & {"drop", "nominal"}:
+        given[key] = [str(name) for name in as_list(given[key])]
+    if isinstance(data, str | os.PathLike):
+        return _core.Dataset.read(data, as_json(given))
+    return _core.Dataset.from_columns(str(given.get("name", "data")), columns_of(data), as_json(given))
+
+
+def columns_of(frame: Any) -> list[tuple[Any, ...]]:
+    """Each column as numbers, or as the words that a file would hold."""
+    if not is_frame(frame):
+        raise InputError(f"give a pandas or polars DataFrame, not {type(frame).__name__}")
+    container = container_of(frame)
+    worded = {*container.nominal(), *container.dates()}
+    columns: list[tuple[Any, ...]] = []
+    for position, name in enumerate(container.names() or []):
+        if position not in worded and "bool" not in container.type_name(position):
+            numbers = container.numbers(position)
+            if not container.is_inexact(position, numbers):
+                columns.append((str(name), numbers))
+                continue
+        codes, values = container.factorized(position)
+        columns.append((str(name), codes.astype(np.intp), [str(value) for value in values]))
+    return columns
+
+
+def entry_of(item: Any) -> Any:
+    """An estimator, alone or as the `object` of a `python` entry, becomes a pickle that the workers load."""
+    if isinstance(item, str):
+        return item
+    if not isinstance(item, Mapping):
+        item = {"python": {"object": item}}
+    settings = item.get("python")
+    if not isinstance(settings, Mapping):
+        return item
+    estimator = settings.get("object", settings.get("class"))
+    if isinstance(estimator, str | os.PathLike | None):
+        return item
+
+    import cloudpickle
+
+    maker = estimator if isinstance(estimator, type) else type(estimator)
+    pickled = cloudpickle.dumps(estimator)
+    folder = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "evenkeel", "estimators")
+    path = folder / f"{hashlib.sha256(pickled).hexdigest()[:32]}.pickle"
+    folder.mkdir(parents=True, exist_ok=True)
+    # By a rename, since another process may be reading the same pickle.
+    partial = path.with_suffix(f".{os.getpid()}")
+    partial.write_bytes(pickled)
+    partial.replace(path)
+
+    source = {"class": f"{maker.__module__}.{maker.__name__}", "object": str(path)}
+    return {"python": {"name": name_of(estimator), **settings, **source}}
+
+
+def name_of(estimator: Any) -> str:
+    """scikit-learn's estimators print the parameters that were set, which tells two of one class apart."""
+    if isinstance(estimator, type):
+        return estimator.__name__
+    printed = " ".join(repr(estimator).split()).removesuffix("()")
+    return printed if len(printed) <= 60 and " at 0x" not in printed else type(estimator).__name__
