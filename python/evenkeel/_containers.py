@@ -3,14 +3,14 @@
 import functools
 import sys
 from abc import ABC, abstractmethod
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
 
-Array = NDArray[Any]
+Array: TypeAlias = NDArray[Any]
 # Below this size, handing the work to other threads costs more than it saves.
 PARALLEL_BYTES = 1 << 20
 
@@ -99,8 +99,13 @@ def checked(array: Any) -> Any:
     return array
 
 
+def is_missing(cell: Any) -> bool:
+    is_nan = isinstance(cell, float | np.floating) and np.isnan(cell)
+    return cell is None or is_nan or is_instance(cell, "pandas.api.typing", "NAType")
+
+
 def factorize(cells: list[Any]) -> tuple[Array, list[Any]]:
-    values = [value for value in dict.fromkeys(cells) if value is not None and (value == value) is True]
+    values = [value for value in dict.fromkeys(cells) if not is_missing(value)]
     code_of = {value: code for code, value in enumerate(values)}
     return np.array([code_of.get(cell, -1) for cell in cells], dtype=np.intp), values
 
@@ -112,7 +117,9 @@ def cast(values: Array, dtype: Any) -> Array:
 def take_rows(array: Array, rows: Array, threads: int | None) -> Array:
     if array.dtype.hasobject or not array.flags.c_contiguous or array[0].nbytes * len(rows) < PARALLEL_BYTES:
         return array.take(rows, axis=0) if array.flags.c_contiguous else array[rows]
-    return _core.take_rows(array.view(np.uint8), rows.view(np.uintp), threads).view(array.dtype)
+    taken = np.empty((len(rows), array.shape[1]), array.dtype)
+    _core.copy_rows(array.view(np.uint8), rows.view(np.uintp), taken.view(np.uint8), threads)
+    return taken
 
 
 class NumpyArray(Container):
@@ -136,8 +143,8 @@ class NumpyArray(Container):
         if self.data.dtype.kind not in "fiub":
             return super().factorized(position)
         column = self.data[:, position]
-        values = np.unique(column[column == column])
-        return np.where(column == column, np.searchsorted(values, column), -1), values.tolist()
+        values = np.unique(column[~np.isnan(column)])
+        return np.where(np.isnan(column), -1, np.searchsorted(values, column)), values.tolist()
 
     def take(self, rows: Array, keeps_index: bool, threads: int | None) -> Any:
         return take_rows(self.data, rows, threads)

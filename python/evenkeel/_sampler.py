@@ -103,7 +103,8 @@ class BaseSampler(OneToOneFeatureMixin, BaseEstimator):  # type: ignore[misc]
         labels = Labels(y, container.length)
         if container.names() is None:
             self.n_features_in_ = container.width
-            vars(self).pop("feature_names_in_", None)
+            if hasattr(self, "feature_names_in_"):
+                del self.feature_names_in_
         else:
             validate_data(self, X, skip_check_array=True)
         return container, labels, self._plan(container, labels)

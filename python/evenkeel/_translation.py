@@ -29,7 +29,7 @@ class Parameter:
     def settings(self, value: Any) -> Settings:
         if self.translate:
             return self.translate(value)
-        if isinstance(value, list | tuple):
+        if self.sets and isinstance(value, list | tuple):
             raise InputError("it takes one value")
         return {self.sets: value} if self.sets else {}
 

@@ -118,7 +118,7 @@ _CLASSES = [
         _Cleaner,
         "ncr",
         fixed("edited_nearest_neighbours", None),
-        neighbours("n_neighbors", 3, "k", counts_itself=False),
+        neighbours("n_neighbors", 3, "k", counts_itself=True),
         same("threshold_cleaning", 0.5),
         N_JOBS,
     ),

@@ -5,14 +5,15 @@ use evenkeel::{
     ndarray::{Array2, ArrayView2, ShapeBuilder},
 };
 use numpy::{
-    IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods,
+    IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, PyReadwriteArray2,
+    PyUntypedArrayMethods,
 };
 use pyo3::prelude::*;
 use rayon::prelude::*;
 
 use crate::{
     REGISTRY,
-    error::{InputError, exception, parse_scale},
+    error::{InputError, parse_scale},
     work::{interruptible, kept_pool},
 };
 
@@ -96,27 +97,21 @@ pub(crate) fn resample(
     })
 }
 
-/// The `rows` of a C-ordered array that is seen as bytes, copied on several threads.
+/// Copies the `rows` of one C-ordered array into another, on several threads. Both are seen as bytes.
 #[pyfunction]
-pub(crate) fn take_rows<'py>(
-    py: Python<'py>,
-    bytes: PyReadonlyArray2<u8>,
+pub(crate) fn copy_rows(
+    py: Python,
+    source: PyReadonlyArray2<u8>,
     rows: PyReadonlyArray1<usize>,
+    mut target: PyReadwriteArray2<u8>,
     threads: Option<usize>,
-) -> PyResult<Bound<'py, PyArray2<u8>>> {
-    let (length, width) = bytes.as_array().dim();
-    let (bytes, rows, pool) = (bytes.as_slice()?, rows.as_slice()?, kept_pool(threads)?);
-    if width == 0 || rows.iter().any(|&row| row >= length) {
+) -> PyResult<()> {
+    let (length, width) = source.as_array().dim();
+    let (source, rows, target) = (source.as_slice()?, rows.as_slice()?, target.as_slice_mut()?);
+    if width == 0 || target.len() != rows.len() * width || rows.iter().any(|&row| row >= length) {
         return Err(InputError::new_err("a row is out of range"));
     }
-    let mut taken = Vec::new();
-    taken.try_reserve_exact(rows.len() * width).map_err(|cause| exception(evenkeel::Error::input(cause)))?;
-    py.detach(|| {
-        pool.install(|| {
-            taken.par_extend(rayon::iter::repeat_n(0, rows.len() * width));
-            let pairs = taken.par_chunks_mut(width).zip(rows);
-            pairs.for_each(|(copy, &row)| copy.copy_from_slice(&bytes[row * width..][..width]));
-        });
-    });
-    taken.into_pyarray(py).reshape([rows.len(), width])
+    let (pairs, pool) = (target.par_chunks_mut(width).zip(rows), kept_pool(threads)?);
+    py.detach(|| pool.install(|| pairs.for_each(|(copy, &row)| copy.copy_from_slice(&source[row * width..][..width]))));
+    Ok(())
 }

@@ -1,5 +1,7 @@
 //! `evenkeel._core`: the library's types and calls, for the Python package to wrap.
 
+#[cfg(target_os = "linux")]
+mod allocator;
 mod arrays;
 mod error;
 mod model;
@@ -13,16 +15,13 @@ use std::{ffi::OsString, path::PathBuf, sync::LazyLock};
 use evenkeel::Registry;
 use pyo3::prelude::*;
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 static REGISTRY: LazyLock<Registry> = LazyLock::new(Registry::default);
 
 #[pymodule]
 mod _core {
     #[pymodule_export]
     use super::{
-        arrays::{resample, take_rows},
+        arrays::{copy_rows, resample},
         catalogue, command_line,
         error::{Error, InputError},
         model::{Model, gives_probabilities},

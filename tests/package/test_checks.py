@@ -24,12 +24,17 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 def instance(kind):
     estimator = kind([0]) if kind is over_sampling.SMOTENC else kind()
+    if kind is under_sampling.ClusterCentroids:
+        # As in imbalanced-learn's own run of the checks: by default, sparse input votes otherwise.
+        estimator.set_params(voting="soft")
     return estimator.set_params(random_state=0) if "random_state" in estimator.get_params() else estimator
 
 
 def not_applicable(estimator):
     if isinstance(estimator, over_sampling.SMOTENC):
         return {"check_samplers_nan": "its table has one column, and SMOTENC needs a nominal and a numeric one"}
+    if isinstance(estimator, ensemble.BalancedRandomForestClassifier):
+        return {"check_class_weight_classifiers": "it sets class_weight and min_weight_fraction_leaf, which are refused"}
     return {}
 
 
@@ -47,7 +52,7 @@ CLASSIFIERS = [getattr(ensemble, name)(n_estimators=5) for name in ensemble.__al
 CLASSIFIERS += [evenkeel.Classifier(entry) for entry in ("svm", "logistic", "boosted_trees")]
 
 
-@parametrize_with_checks(CLASSIFIERS)
+@parametrize_with_checks(CLASSIFIERS, expected_failed_checks=not_applicable)
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 

@@ -25,7 +25,8 @@ CLEANERS = ["TomekLinks", "EditedNearestNeighbours", "RepeatedEditedNearestNeigh
     [(name, {"sampling_strategy": s}) for name in CLEANERS for s in ("auto", "majority", "not majority", "all", [2])]
     + [
         ("EditedNearestNeighbours", {"n_neighbors": NearestNeighbors(n_neighbors=6), "kind_sel": "mode"}),
-        ("NeighbourhoodCleaningRule", {}),
+        # Without its second rule, in which imbalanced-learn lets a row vote on itself.
+        ("NeighbourhoodCleaningRule", {"threshold_cleaning": 100}),
         ("NearMiss", {"version": 1, "sampling_strategy": {0: 70}}),
         ("NearMiss", {"version": 2, "n_neighbors": NearestNeighbors(n_neighbors=2)}),
         ("NearMiss", {"version": 3}),
@@ -189,7 +190,7 @@ def test_an_infinite_cell_is_named(binary):
 
 def test_a_fallback_is_a_warning():
     x = np.r_[np.arange(30.0), 1000 + np.arange(12.0)][:, None]
-    with pytest.warns(UserWarning, match="used smote"):
+    with pytest.warns(UserWarning, match="no minority row is on the borderline"):
         over_sampling.BorderlineSMOTE().fit_resample(x, [0] * 30 + [1] * 12)
 
 

@@ -120,3 +120,11 @@ def test_slurm_jobs_run_the_command_and_not_the_interpreter():
     assert f"exec {COMMAND} run" in subprocess.run(call, check=True, capture_output=True, text=True).stdout.replace(
         "'", ""
     )
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="huge pages are Linux's")
+def test_importing_leaves_the_process_huge_pages_alone():
+    state = "print([line for line in open('/proc/self/status') if 'THP' in line])"
+    call = [sys.executable, "-c", f"{state}; import evenkeel; {state}"]
+    before, after = subprocess.run(call, check=True, capture_output=True, text=True).stdout.splitlines()
+    assert before == after
