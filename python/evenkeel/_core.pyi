@@ -1,15 +1,15 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from ._coding import Matrix
 from ._containers import Array
 from ._settings import Recipe
 from ._sweep import Settings
 
-_Path = str | os.PathLike[str]
-_Columns = list[tuple[Any, ...]]
+_Path: TypeAlias = str | os.PathLike[str]
+_Columns: TypeAlias = list[tuple[Any, ...]]
 
 VERSION: str
 

@@ -44,7 +44,7 @@ def threads_of(n_jobs: Any) -> int | None:
         raise InputError(f"`n_jobs` must be None or a whole number other than 0, not {n_jobs!r}")
     if n_jobs == -1:
         return None
-    return int(n_jobs) if n_jobs > 0 else max(1, (os.cpu_count() or 1) + 1 + int(n_jobs))
+    return int(n_jobs) if int(n_jobs) > 0 else max(1, (os.cpu_count() or 1) + 1 + int(n_jobs))
 
 
 def as_json(value: Any) -> str:

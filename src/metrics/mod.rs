@@ -1,6 +1,6 @@
 //! Scores for predictions. With two classes they describe the positive one; with more they are macro averages.
 //!
-//! To add a metric, give it a variant and a definition in `metric.rs`.
+//! To add a metric, give it a variant and a definition in `metric.rs`, and list it in `ALL` or `EXAMPLES`.
 
 mod confusion;
 mod entry;

@@ -21,7 +21,7 @@ const DEFAULT_METRICS: [Metric; 4] = [Metric::F1, Metric::GMean, Metric::RocAuc,
 /// Each top-level key, and its meaning.
 pub(super) const KEYS: [(&str, &str); 14] = [
     ("name", "Names the run's folder. The default is the spec's file name."),
-    ("seed", "Every random grid follows from it. The default is 0."),
+    ("seed", "Every random choice follows from it. The default is 0."),
     ("datasets", "The data sets: names of those that ship, files, or maps of data set keys."),
     ("protocol", "How the rows are split."),
     ("scale", "How numeric features are scaled, from the training rows. The default is standard."),

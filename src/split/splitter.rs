@@ -1,4 +1,4 @@
-//! The one way in which rows are divided, for outer, inner and validation splits alike.
+//! Dividing a data set's rows: into outer folds, validation rows and inner folds.
 
 use super::Units;
 use crate::{

@@ -34,7 +34,9 @@ def not_applicable(estimator):
     if isinstance(estimator, over_sampling.SMOTENC):
         return {"check_samplers_nan": "its table has one column, and SMOTENC needs a nominal and a numeric one"}
     if isinstance(estimator, ensemble.BalancedRandomForestClassifier):
-        return {"check_class_weight_classifiers": "it sets class_weight and min_weight_fraction_leaf, which are refused"}
+        return {
+            "check_class_weight_classifiers": "it sets class_weight and min_weight_fraction_leaf, which are refused"
+        }
     return {}
 
 
