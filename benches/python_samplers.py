@@ -68,7 +68,7 @@ def main() -> None:
                     continue
                 x, y = table(name, *size)
                 ours, theirs = (seconds(sampler(package, module, name, x), x, y) for package in (evenkeel, imblearn))
-                cells.append(f"{theirs / ours:.1f}× ({ours * 1000:.3g} ms)")
+                cells.append(f"{theirs / ours:.1f}× ({float(f'{ours * 1000:.3g}'):g} ms)")
             print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 

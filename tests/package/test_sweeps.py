@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -128,3 +129,10 @@ def test_importing_leaves_the_process_huge_pages_alone():
     call = [sys.executable, "-c", f"{state}; import evenkeel; {state}"]
     before, after = subprocess.run(call, check=True, capture_output=True, text=True).stdout.splitlines()
     assert before == after
+
+
+def test_the_manuals_examples_run():
+    page = (Path(__file__).parents[2] / "docs" / "python.md").read_text(encoding="utf-8")
+    names = {}
+    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)  # noqa: S102
+    assert set(names["run"].results["status"]) == {"ok"} and names["found"].model.classes_.tolist() == [0, 1]
