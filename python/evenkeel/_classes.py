@@ -50,7 +50,8 @@ class FromCatalogue:
         name_of = {parameter.sets: parameter.name for parameter in self._parameters}
         message = re.sub(r"`(\w+)`", lambda word: f"`{name_of.get(word[1], word[1])}`", message)
         # The entry that the library quotes is not the user's own.
-        return f"{type(self).__name__}: " + re.sub(r"^sampler `?\{.*\}`?: |^classifier `?\{.*\}`?: ", "", message)
+        message = re.sub(rf"^--\w+ '.*}}': |^{self._method}\(.*?\)(:| on the array:)? ", "", message)
+        return f"{type(self).__name__}: {message}"
 
 
 class CatalogueSampler(FromCatalogue, BaseSampler):
@@ -102,7 +103,10 @@ def define(
     signature = signature_of(parameters)
 
     def __init__(self: Any, /, *arguments: Any, **keywords: Any) -> None:
-        given = signature.bind(self, *arguments, **keywords).arguments
+        try:
+            given = signature.bind(self, *arguments, **keywords).arguments
+        except TypeError as error:
+            raise TypeError(f"{name}(): {error}") from None
         for key, default in defaults.items():
             setattr(self, key, given.get(key, default))
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
+from ._core import InputError
 
 Array: TypeAlias = NDArray[Any]
 # Below this size, handing the work to other threads costs more than it saves.
@@ -71,6 +72,8 @@ def container_of(data: Any) -> Container:
     if "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(data):
         return SparseMatrix(checked(data))
     array = np.asarray(data)
+    if np.ma.is_masked(data):
+        array = data.astype(np.float64).filled(np.nan)
     if not isinstance(data, list):
         return NumpyArray(checked(array))
     # NumPy would turn the numbers that stand beside text into text.
@@ -180,7 +183,11 @@ class SparseMatrix(Container):
         self.cached: NumpyArray | None = None
 
     def dense(self) -> NumpyArray:
-        self.cached = self.cached or NumpyArray(self.data.toarray())
+        if self.cached is None:
+            try:
+                self.cached = NumpyArray(self.data.toarray())
+            except MemoryError as error:
+                raise InputError(f"this method needs X dense. {error}; use fewer columns") from None
         return self.cached
 
     def floats(self) -> Array | None:
@@ -216,7 +223,7 @@ class PandasFrame(Container):
 
     def is_text(self, position: int) -> bool:
         """An object column may hold nothing but numbers."""
-        numeric = ("integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty")
+        numeric = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
         return self.pandas.api.types.infer_dtype(self.column(position)) not in numeric
 
     def dates(self) -> list[int]:

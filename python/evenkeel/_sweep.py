@@ -45,7 +45,9 @@ class Run:
     @cached_property
     def results(self) -> pd.DataFrame:
         """A row per cell, as in results.csv."""
-        return pd.DataFrame(self._run.results())
+        results = pd.DataFrame(self._run.results())
+        counts = ["repeat", "fold", "rows_asked", "rows_made", "train_rows"]
+        return results.astype({name: int for name in counts if results[name].notna().all()})
 
     def __repr__(self) -> str:
         return self._run.summary()

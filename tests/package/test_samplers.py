@@ -152,6 +152,11 @@ def test_a_large_array_is_gathered_rightly():
     assert len(resampled) == 180_000 and np.array_equal(resampled, x[sampler.sample_indices_])
 
 
+def test_truth_values_with_gaps_stay_truth_values(customers):
+    x = customers[["spend"]].assign(agreed=[True, False, None] * 80)
+    assert set(SMOTE().fit_resample(x, customers["status"])[0]["agreed"]) == {True, False, None}
+
+
 def test_one_hot_columns_stay_one_hot(customers):
     x = pd.get_dummies(customers[["spend", "region"]], dtype=float).to_numpy()
     dummies = SMOTE(random_state=0).fit_resample(x, customers["status"])[0][:, 1:]
@@ -161,7 +166,7 @@ def test_one_hot_columns_stay_one_hot(customers):
 @pytest.mark.parametrize(
     ("sampler", "message"),
     [
-        (SMOTE(k_neighbors=0), "`k_neighbors` must be at least 1"),
+        (SMOTE(k_neighbors=0), "^SMOTE: `k_neighbors` must be at least 1"),
         (SMOTE(k_neighbors=[1, 2]), "one value"),
         (SMOTE(k_neighbors=NearestNeighbors(metric="cosine")), "Euclidean"),
         (SMOTE(sampling_strategy=0.01), "removes none"),

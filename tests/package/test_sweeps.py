@@ -35,7 +35,7 @@ def test_a_frame_scores_as_its_file_does_through_the_command(customers):
     for out, frame in {"pandas": customers, "polars": pl.from_pandas(customers)}.items():
         runs.append(evenkeel.run(spec | {"datasets": [{"data": frame, "target": "status"}]}, out=out))
     for run in runs:
-        pd.testing.assert_frame_equal(run.results[SCORES], expected, check_dtype=False)
+        pd.testing.assert_frame_equal(run.results[SCORES], expected)
 
 
 def test_estimators_join_a_sweep(customers):
