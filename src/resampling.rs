@@ -80,7 +80,7 @@ impl Resampling {
 
     /// Resamples the rows of `x`, in which NaN is a missing value. It uses the current rayon thread pool.
     pub fn apply<L: Clone + ToString>(&self, x: ArrayView2<f64>, labels: &[L]) -> Result<ResampledRows<L>> {
-        let classes = Classes::of_labels(labels).map_err(|error| error.at(ARRAY))?;
+        let classes = Classes::of_labels(x, labels).map_err(|error| error.at(ARRAY))?;
         let mut example_of = vec![0; classes.names.len()];
         for (row, &class) in classes.labels.iter().enumerate() {
             example_of[class] = row;

@@ -373,7 +373,8 @@ fn a_method_that_is_undefined_names_its_fallback_or_fails_if_told_to() {
 
 /// Other values that a parameter might take.
 fn alternatives(parameter: &Parameter) -> Vec<Value> {
-    let mut values = parameter.schema()["enum"].as_array().cloned().unwrap_or_default();
+    let schema = parameter.schema();
+    let mut values = schema["enum"].as_array().or(schema["anyOf"][0]["enum"].as_array()).cloned().unwrap_or_default();
     values.extend([json!(true), json!(false), json!("sqrt")]);
     values.extend([1.0, 2.0, 3.0, 0.9, 0.001, 0.0, 25.0].map(|number| json!(number)));
     values.retain(|value| parameter.check(value).is_ok());

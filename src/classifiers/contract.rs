@@ -197,13 +197,17 @@ fn no_parameter_is_ignored() {
         for parameter in method.parameters() {
             let mut settings = vec![json!({})];
             for rule in &parameter.rules {
-                if let Rule::OnlyWith(other, values) = rule {
+                if let Rule::OnlyWith(other, values) = rule
+                    && *other != "counts"
+                {
                     settings = values.iter().map(|value| json!({*other: value})).collect();
                 }
             }
             for mut setting in settings {
                 let usual = scores(&*build(method.name(), &setting), &train, test.x());
-                let matters = other_values(parameter).into_iter().any(|value| {
+                let counts = json!({&train.layout().classes[0]: 5});
+                let values = if parameter.name == "counts" { vec![counts] } else { other_values(parameter) };
+                let matters = values.into_iter().any(|value| {
                     setting[&parameter.name] = value;
                     scores(&*build(method.name(), &setting), &train, test.x()) != usual
                 });

@@ -33,12 +33,7 @@ impl LabelledMatrix<'_> {
         let (rows, features) = self.x.dim();
         limits::check_columns(features)?;
         limits::check_dense(rows, features)?;
-        if rows != self.labels.len() || self.x.is_empty() {
-            let labels = self.labels.len();
-            return Err(Error::input(format!(
-                "{rows} × {features} values and {labels} labels; give features and a label per row"
-            )));
-        }
+        check_a_label_per_row(self.x, self.labels.len())?;
         let count = self.classes.len();
         if !(2..=MAX_CLASSES).contains(&count) {
             return Err(Error::input(format!("the labels hold {count} class(es), and must hold 2 to {MAX_CLASSES}")));
@@ -56,6 +51,16 @@ impl LabelledMatrix<'_> {
         }
         sizes
     }
+}
+
+fn check_a_label_per_row(x: ArrayView2<f64>, labels: usize) -> Result<()> {
+    let (rows, features) = x.dim();
+    if rows != labels || x.is_empty() {
+        return Err(Error::input(format!(
+            "{rows} × {features} values and {labels} labels; give features and a label per row"
+        )));
+    }
+    Ok(())
 }
 
 /// The columns of `x` as numeric features, named x1, x2, …
@@ -102,7 +107,7 @@ fn numbered_levels(column: &Column, position: usize) -> Result<Vec<String>> {
 impl Dataset {
     /// A data set of numeric features, a row per label. NaN marks a missing cell.
     pub fn from_arrays(name: &str, x: ArrayView2<f64>, labels: &[impl ToString]) -> Result<Self> {
-        let classes = Classes::of_labels(labels).map_err(|error| error.at(name))?;
+        let classes = Classes::of_labels(x, labels).map_err(|error| error.at(name))?;
         let (x, labels) = (x.view(), &classes.labels);
         Self::from_matrix(name, LabelledMatrix { x, nominal: &[], labels, classes: &classes.names, join_dummies: true })
     }
@@ -137,8 +142,9 @@ impl Dataset {
 }
 
 impl Classes {
-    /// The classes that `labels` name. Of two, the rarer is positive.
-    pub(crate) fn of_labels(labels: &[impl ToString]) -> Result<Self> {
+    /// The classes that `labels` give the rows of `x`. Of two, the rarer is positive.
+    pub(crate) fn of_labels(x: ArrayView2<f64>, labels: &[impl ToString]) -> Result<Self> {
+        check_a_label_per_row(x, labels.len())?;
         let words = Column::nominal("class".into(), labels.iter().map(|label| Some(label.to_string())));
         let rows = words.values.iter().map(|&level| level as usize).collect();
         let mut classes = Self::new(words.levels(), rows, &Default::default())?;

@@ -47,6 +47,25 @@ fn scores(run: &evenkeel::Run) -> Vec<Option<f64>> {
 }
 
 #[test]
+fn unscaled_rows_are_resampled_alike_with_and_without_an_encoder() {
+    use evenkeel::{LabelledMatrix, Resampling, Scale, Values, ndarray::Array2};
+
+    let x = Array2::from_shape_fn((90, 3), |(row, column)| ((row * row + 7 * column) as f64).sin() * 10.0);
+    let labels: Vec<usize> = (0..90).map(|row| usize::from(row % 6 == 0)).collect();
+    let classes = ["a".to_owned(), "b".to_owned()];
+    let matrix = LabelledMatrix { x: x.view(), nominal: &[], labels: &labels, classes: &classes, join_dummies: true };
+    // Its noise reaches past the columns' ranges.
+    let mut resampling = Resampling::new("ros: {shrinkage: 2}").unwrap();
+    resampling.scale = Scale::None;
+    let direct = resampling.apply_to_matrix(matrix).unwrap().x;
+    let encoded = resampling.apply_to(&evenkeel::Dataset::from_matrix("set", matrix).unwrap()).unwrap().table;
+    assert_eq!(direct.nrows(), 150);
+    for (column, (_, values)) in direct.columns().into_iter().zip(encoded.columns()) {
+        assert_eq!(Values::Numeric(&column.to_vec()), values);
+    }
+}
+
+#[test]
 fn a_table_in_memory_scores_as_the_same_file_does() {
     let lab = Lab::new();
     let line = |row| format!("{},{},{},{}\n", age(row), region(row).unwrap_or(""), row * 13 % 4, class(row));
