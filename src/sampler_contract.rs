@@ -234,6 +234,35 @@ fn new_rows_are_in_range_with_valid_categories_and_missing_where_real_rows_are()
 }
 
 #[test]
+fn mwmote_mgs_and_arf_keep_a_third_of_each_common_category_s_share() {
+    // Of the minority's 200 rows, 12 are far from the border, 12 alone among the majority, and 12 like any others.
+    let x = Array2::from_shape_fn((1200, 6), |(row, column)| {
+        let (category, place) = match row {
+            0..12 => (0, -50.0),
+            12..24 => (1, 5.0 * row as f64),
+            24..36 => (2, row as f64 / 4.0 - 6.0),
+            36..200 => (3, row as f64 / 50.0 - 1.0),
+            _ => (row % 4, row as f64 / 8.0 - 22.0),
+        };
+        match column {
+            0 => place,
+            1 => (row * 37 % 101) as f64 / 101.0,
+            _ => f64::from(column - 2 == category),
+        }
+    });
+    let train = Training::mixed_for_test(x, &[vec![1; 200], vec![0; 1000]].concat(), std::iter::once(2..6).collect());
+    for name in ["mwmote", "mgs", "arf"] {
+        let subject = over_samplers().into_iter().find(|subject| subject.name == name).unwrap();
+        for seed in 0..5 {
+            let result = subject.try_on(&train, seed, &Conditions::default()).unwrap();
+            let shares = result.rows.gather(&Vec::from_iter(1200..2000)).mean_axis(Axis(0)).unwrap();
+            assert!(result.context.fallbacks().is_empty(), "{name}");
+            assert!(shares.iter().skip(2).all(|&share| share >= 0.06 / 3.0), "{name}: {shares}");
+        }
+    }
+}
+
+#[test]
 fn every_class_reaches_its_target_unless_it_has_too_few_distinct_rows_to_cluster() {
     for (case, train) in awkward() {
         for subject in subjects().into_iter().filter(|subject| subject.has("ratio")) {
@@ -383,7 +412,11 @@ fn alternatives(parameter: &Parameter) -> Vec<Value> {
 
 #[test]
 fn no_parameter_is_ignored() {
-    let cases = [overlapping(), Training::blobs(&[200, 90], 2, 2.0, 3), Training::blobs(&[60, 25, 30], 3, 0.7, 4)];
+    // Its columns move together, so `arf` needs several rounds.
+    let blobs = Training::blobs(&[300, 200], 16, 0.5, 5);
+    let dependent = Training::for_test(&blobs.x() + 5.0 * &blobs.x().slice(ndarray::s![.., ..1]), blobs.labels());
+    let cases =
+        [overlapping(), Training::blobs(&[200, 90], 2, 2.0, 3), Training::blobs(&[60, 25, 30], 3, 0.7, 4), dependent];
     // These have tests of their own.
     let is_tried = |parameter: &&Parameter| {
         !["ratio", "counts", "on_degenerate", "run", "weights"].contains(&parameter.name.as_str())

@@ -6,6 +6,7 @@ mod fences;
 mod index;
 mod kmeans;
 mod neighbours;
+pub(crate) mod partition;
 mod points;
 mod seed;
 mod share;

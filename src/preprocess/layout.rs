@@ -84,6 +84,14 @@ impl Layout {
         row
     }
 
+    /// The column that marks where the number in `column` is missing, if it has one.
+    pub(crate) fn indicator_of(&self, column: usize) -> Option<usize> {
+        self.indicators.iter().find_map(|indicator| match indicator.feature {
+            IndicatedFeature::Numeric { column: own, .. } if own == column => Some(indicator.column),
+            _ => None,
+        })
+    }
+
     /// The columns that hold numbers, as opposed to categories and marks of missing cells.
     pub fn numeric(&self) -> Vec<usize> {
         let mut is_numeric = vec![true; self.width];

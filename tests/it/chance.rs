@@ -95,9 +95,9 @@ fn a_file_from_any_of_our_samplers_is_not_scored() {
         .zip(noise(300, 1, word))
         .map(|(numbers, word)| format!("{},{numbers}", word.split(',').next().unwrap()))
         .collect();
-    for (input, unsuited) in [(file(&mixed), "smote_n"), (file(&noise(300, 7, word)), "smote_nc")] {
+    for (input, unsuited) in [(file(&mixed), vec!["smote_n"]), (file(&noise(300, 7, word)), vec!["smote_nc", "mgs"])] {
         lab.write("in.csv", input);
-        for sampler in sampler_entries().into_iter().filter(|sampler| sampler != unsuited) {
+        for sampler in sampler_entries().into_iter().filter(|sampler| !unsuited.contains(&sampler.as_str())) {
             let resample = || lab.command("resample in.csv -o data.csv");
             Output::of(resample().args(["--sampler", &sampler])).expect(0, &[]);
             let is_unchanged = sampler == "class_weights" || lab.read("in.csv") == lab.read("data.csv");

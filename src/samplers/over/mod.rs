@@ -2,6 +2,7 @@
 
 mod adasyn;
 mod ans;
+mod arf;
 mod borderline_smote;
 mod ccr;
 mod cluster_smote;
@@ -10,6 +11,9 @@ mod drawing;
 mod geometric_smote;
 mod geometry;
 mod kmeans_smote;
+mod linkage;
+mod mgs;
+mod mwmote;
 mod nras;
 mod oups;
 mod polynom_fit;
@@ -50,6 +54,9 @@ pub(super) fn all() -> Vec<Method<SamplerKind>> {
         over::<svm_smote::SvmSmote>(),
         over::<polynom_fit::PolynomFit>(),
         over::<prowsyn::Prowsyn>(),
+        over::<mwmote::Mwmote>(),
+        over::<mgs::Mgs>(),
+        over::<arf::Arf>(),
     ]
 }
 
