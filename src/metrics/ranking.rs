@@ -47,7 +47,7 @@ fn steps(cuts: &[Cut]) -> impl Iterator<Item = (Cut, Cut)> {
     std::iter::once(Cut::TOP).chain(cuts.iter().copied()).zip(cuts.iter().copied())
 }
 
-pub(super) fn roc_auc(cuts: &[Cut]) -> Option<f64> {
+pub(crate) fn roc_auc(cuts: &[Cut]) -> Option<f64> {
     let all = totals(cuts)?;
     let mut area = 0.0;
     for (above, cut) in steps(cuts) {

@@ -9,6 +9,7 @@ mod comparison;
 mod export;
 mod files;
 mod findings;
+mod likeness;
 mod marks;
 mod page;
 mod panels;

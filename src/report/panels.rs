@@ -6,6 +6,7 @@ use super::{
     comparison::Comparison,
     files::{ReportFiles, stems},
     findings::caveats,
+    likeness,
     plot::{self, Curves, Figure, SamplerFigures},
     recommendation::Recommendation,
     score_tables::{MAX_ROWS, RowOrder, Selection},
@@ -14,7 +15,7 @@ use crate::{Result, sweep::DatasetInfo};
 
 const MAX_CLASSIFIERS: usize = 12;
 
-fn figure(figure: &Figure) -> Markup {
+pub(super) fn figure(figure: &Figure) -> Markup {
     html! { figure.scroll style={ "--width:" (figure.width()) "px" } { (figure.svg()) } }
 }
 
@@ -195,6 +196,7 @@ pub(super) fn dataset_figures(
                 div.gallery { @for cloud in &clouds { (figure(cloud)) } }
             }
         }
+        (likeness::sections(comparison, info, stem, files)?)
         @if !losses.is_empty() {
             section { h3 { "Training losses on " (info.name) } div.gallery { @for loss in &losses { (figure(loss)) } } }
         }

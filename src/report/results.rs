@@ -2,7 +2,12 @@
 
 use std::path::Path;
 
-use crate::{Cell, Metric, Result, Run, Table, data::column::Column, files::write_atomically, sweep::Outcome};
+use crate::{
+    Cell, Metric, Result, Run, Table,
+    data::column::Column,
+    files::write_atomically,
+    sweep::{LIKENESS_MEASURES, Outcome},
+};
 
 /// Reads one value from a cell that has run.
 type Read<T> = Box<dyn Fn(&Cell, &Outcome) -> Option<T>>;
@@ -75,6 +80,12 @@ pub(super) fn columns(run: &Run) -> Vec<ResultColumn> {
         seconds("tune_seconds", |outcome| outcome.tune_seconds),
         text("device", |_, outcome| &outcome.device),
     ]);
+    if run.manifest.measures_quality {
+        for name in LIKENESS_MEASURES {
+            columns.push(real(name, move |_, outcome| Some(outcome.likeness.get(name)?.synthetic)));
+            columns.push(real(&format!("{name}_real"), move |_, outcome| Some(outcome.likeness.get(name)?.real)));
+        }
+    }
     columns
 }
 

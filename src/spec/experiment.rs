@@ -38,6 +38,7 @@ pub struct Spec {
     pub(crate) scale: Scale,
     pub(crate) metrics: Vec<Metric>,
     pub(crate) tune: Option<Tune>,
+    pub(crate) measures_quality: bool,
     pub(crate) baseline: String,
     pub(crate) time_limit: Option<Duration>,
     pub(crate) fail_on_degenerate: bool,
@@ -166,6 +167,7 @@ impl Spec {
                 None => Scale::Standard,
             },
             metrics: keys::metrics(&fields)?,
+            measures_quality: fields.parse("quality")?.unwrap_or(false),
             baseline: keys::baseline(&fields, &grids)?,
             time_limit: keys::time_limit(&fields)?,
             fail_on_degenerate: fields.parse("on_degenerate")? == Some(OnDegenerate::Fail),
@@ -221,7 +223,7 @@ impl Spec {
         if let Some(tune) = &self.tune {
             resolved["tune"] = settings(tune.describe()).into();
         }
-        for key in ["baseline", "time_limit", "on_degenerate"] {
+        for key in ["quality", "baseline", "time_limit", "on_degenerate"] {
             if let Some(node) = fields.get(key) {
                 resolved[key] = node.to_value();
             }

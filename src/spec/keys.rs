@@ -19,7 +19,7 @@ pub(crate) const MAX_CELLS: f64 = 1e7;
 const DEFAULT_METRICS: [Metric; 4] = [Metric::F1, Metric::GMean, Metric::RocAuc, Metric::AveragePrecision];
 
 /// Each top-level key, and its meaning.
-pub(super) const KEYS: [(&str, &str); 14] = [
+pub(super) const KEYS: [(&str, &str); 15] = [
     ("name", "Names the run's folder. The default is the spec's file name."),
     ("seed", "Every random choice follows from it. The default is 0."),
     ("datasets", "The data sets: names of those that ship, files, or maps of data set keys."),
@@ -30,6 +30,7 @@ pub(super) const KEYS: [(&str, &str); 14] = [
     ("classifiers", "The classifiers to train."),
     ("metrics", "The metrics to show, the first of which ranks the methods. Those without parameters are all stored."),
     ("tune", "Makes each method's grid an inner search, with one row of results per method."),
+    ("quality", "Measures how lifelike the synthetic rows are, beside held-out real rows. The default is false."),
     ("baseline", "The sampler that others are tested against. The default is none, if listed, else the first."),
     ("time_limit", "Seconds that a cell may take before it fails. The default is no limit."),
     ("on_degenerate", "fail makes a cell fail where its sampler would take a fallback."),

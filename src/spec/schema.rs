@@ -27,6 +27,7 @@ pub(crate) fn json_schema(registry: &Registry) -> Value {
             "tune" => json!({"anyOf": [object(&Tune::default().describe(), |schema| schema), {"type": "boolean"}]}),
             "scale" => json!({"enum": Scale::ALL.iter().map(|scale| scale.name()).collect::<Vec<_>>()}),
             "metrics" => one_or_list(Metric::schema()),
+            "quality" => bool::schema(),
             "time_limit" => json!({"type": "number", "exclusiveMinimum": 0}),
             "on_degenerate" => OnDegenerate::schema(),
             _ => text(),

@@ -4,6 +4,7 @@ use ndarray::{Array1, Array2, Axis, aview1};
 use rand::{Rng as _, seq::SliceRandom};
 use serde::{Deserialize, Serialize};
 
+use super::ColumnShares;
 use crate::{
     neural::LossCurve,
     numeric::Seed,
@@ -19,6 +20,9 @@ const PROJECTED_FROM: usize = 1000;
 pub(crate) struct Diagnostics {
     pub clouds: Vec<PointCloud>,
     pub losses: Vec<LossCurve>,
+    /// Empty unless the spec has `quality: true`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub columns: Vec<ColumnShares>,
 }
 
 /// A seeded draw of one class's real or synthetic rows.
@@ -83,7 +87,7 @@ impl Projection {
                 }
             }
         }
-        Diagnostics { clouds, losses: losses.clone() }
+        Diagnostics { clouds, losses: losses.clone(), columns: Vec::new() }
     }
 }
 

@@ -55,7 +55,7 @@ impl KeyMaker {
             spec.fail_on_degenerate,
         );
         Self {
-            setting: format!("{setting:?}"),
+            setting: format!("{setting:?}{}", if spec.measures_quality { " quality" } else { "" }),
             time_limit: spec.time_limit,
             samplers: digests(&grids.samplers, |chain| chain.outside_programs().collect()),
             filters: digests(&grids.filters, |filter| Vec::from_iter(filter.outside_program())),

@@ -37,6 +37,9 @@ pub(crate) struct Manifest {
     pub metrics: Vec<Metric>,
     /// The metric of `inner_score`, under `tune`.
     pub tuning_metric: Option<Metric>,
+    /// Whether the spec has `quality: true`.
+    #[serde(default)]
+    pub measures_quality: bool,
     /// The label of the sampler that others are tested against.
     pub baseline: String,
     pub repeats: usize,

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use ndarray::{Array2, Axis};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::value::StrDeserializer};
 
-use super::key::Key;
+use super::{Likeness, key::Key};
 use crate::{
     metrics::{Metric, Prediction},
     pipeline::SampledRows,
@@ -45,6 +45,9 @@ pub(crate) struct Outcome {
     pub train_rows: Option<usize>,
     pub silhouette: Option<f64>,
     pub mmd: Option<f64>,
+    /// Empty unless the spec has `quality: true`.
+    #[serde(skip_serializing_if = "Likeness::is_empty")]
+    pub likeness: Likeness,
     pub threshold: Option<f64>,
     /// The labels of the candidates that an inner search chose.
     pub tuned: String,

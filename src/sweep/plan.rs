@@ -58,6 +58,7 @@ impl<'a> Plan<'a> {
             scale: spec.scale,
             metrics: spec.metrics.clone(),
             tuning_metric: spec.tune.as_ref().map(|_| spec.tuning_metric()),
+            measures_quality: spec.measures_quality,
             baseline: spec.baseline.clone(),
             repeats: spec.protocol.repeats,
             samplers: labels(samplers),

@@ -7,10 +7,11 @@ use std::{
 };
 
 use super::{
-    Outcome, Plan, PlannedPipeline, StoredPredictions,
+    Likeness, Outcome, Plan, PlannedPipeline, StoredPredictions,
     diagnostics::Projection,
     folds::LazyFold,
     jobs::Job,
+    likeness::Evidence,
     outcome::{Blob, CellId, SAME_SCORE, Scores},
     plan::method_names,
     store::Writer,
@@ -51,6 +52,7 @@ impl<'r, 'a: 'r> Runner<'r, 'a> {
                 device,
                 seconds_per_cell,
                 diagnostics: Mutex::default(),
+                likeness: Mutex::default(),
             };
             match recorder.fold.task() {
                 Ok(task) => {
@@ -86,7 +88,10 @@ struct Recorder<'r, 'a> {
     seconds_per_cell: f64,
     /// What has been stored for the report's figures, by the sampler and filter that made the rows.
     diagnostics: Mutex<HashMap<String, Blob>>,
+    likeness: Mutex<HashMap<String, SharedLikeness>>,
 }
+
+type SharedLikeness = Arc<OnceLock<Result<Likeness>>>;
 
 impl FitListener for Recorder<'_, '_> {
     fn fitted(&self, resampled: &Resampled, pipelines: Vec<(usize, FittedPipeline)>) {
@@ -139,6 +144,7 @@ impl Recorder<'_, '_> {
             train_rows: Some(resampled.rows.len()),
             silhouette: resampled.quality.map(|quality| quality.silhouette),
             mmd: resampled.quality.map(|quality| quality.mmd),
+            likeness: self.likeness(resampled)?,
             threshold: fitted.threshold(),
             tuned: fitted.tuned().join("; "),
             inner_score: fitted.tuning.inner_score,
@@ -153,6 +159,23 @@ impl Recorder<'_, '_> {
         })
     }
 
+    /// The classifiers that train on one resampled set share it. It is no part of a cell's time, or of its limit.
+    fn likeness(&self, resampled: &Resampled) -> Result<Likeness> {
+        if !self.runner.plan.spec.measures_quality {
+            return Ok(Likeness::default());
+        }
+        let task = self.fold.task()?;
+        let encoded = task.encoded()?;
+        let evidence =
+            Evidence { real: &encoded.fold.training, resampled: &resampled.rows, test: self.fold.test_rows()? };
+        let deadline = self.runner.conditions.deadline(0.0).without_time_limit();
+        let mut by_rows = self.likeness.lock().unwrap_or_else(PoisonError::into_inner);
+        let shared = by_rows.entry(resampled.made_by.clone()).or_default().clone();
+        drop(by_rows);
+        // Others wait for this, so it must not hand work to rayon.
+        shared.get_or_init(|| evidence.likeness(encoded.seed.child("likeness"), &deadline)).clone()
+    }
+
     /// Only the first fold has them. The classifiers that train on one resampled set share them.
     fn diagnostics(&self, resampled: &Resampled) -> Result<Option<Blob>> {
         if self.fold.repeat > 0 || self.fold.fold > 0 {
@@ -162,7 +185,11 @@ impl Recorder<'_, '_> {
         if !stored.contains_key(&resampled.made_by) {
             let task = self.fold.task()?;
             let training = &task.encoded()?.fold.training;
-            let diagnostics = self.fold.projection.get_or_init(|| Projection::new(training)).diagnose(resampled);
+            let mut diagnostics = self.fold.projection.get_or_init(|| Projection::new(training)).diagnose(resampled);
+            if self.runner.plan.spec.measures_quality {
+                let evidence = Evidence { real: training, resampled: &resampled.rows, test: self.fold.test_rows()? };
+                diagnostics.columns = evidence.columns(self.fold.data(), task.encoded()?.seed.child("likeness"));
+            }
             let blob = self.keep(&serde_json::to_vec(&diagnostics).map_err(Error::failed)?)?;
             stored.insert(resampled.made_by.clone(), blob);
         }

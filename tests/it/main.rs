@@ -7,6 +7,7 @@ mod docs;
 mod library;
 #[cfg(all(feature = "neural", target_os = "linux"))]
 mod network_worker;
+mod quality;
 mod report;
 mod resample;
 mod resume;
