@@ -36,6 +36,11 @@ fn subjects() -> Vec<Subject> {
             .into_iter()
             .filter(|(key, _)| parameters.iter().any(|p| p.name == *key))
             .map(|(key, v)| (key.into(), v));
+        // The large networks are made small.
+        let small = [("hidden", json!("16x8")), ("g_hidden", json!(16)), ("d_hidden", json!(16)), ("batch", json!(20))];
+        let is_large = ["flow", "ctgan", "tvae", "tab_ddpm"].contains(&name);
+        let small = small.into_iter().filter(|(key, _)| is_large && parameters.iter().any(|p| p.name == *key));
+        let settings = settings.chain(small.map(|(key, v)| (key.into(), v)));
         Subject {
             name: name.to_owned(),
             is_filter: kind == "filter",
@@ -415,8 +420,13 @@ fn no_parameter_is_ignored() {
     // Its columns move together, so `arf` needs several rounds.
     let blobs = Training::blobs(&[300, 200], 16, 0.5, 5);
     let dependent = Training::for_test(&blobs.x() + 5.0 * &blobs.x().slice(ndarray::s![.., ..1]), blobs.labels());
-    let cases =
-        [overlapping(), Training::blobs(&[200, 90], 2, 2.0, 3), Training::blobs(&[60, 25, 30], 3, 0.7, 4), dependent];
+    let cases = [
+        overlapping(),
+        Training::blobs(&[200, 90], 2, 2.0, 3),
+        Training::blobs(&[60, 25, 30], 3, 0.7, 4),
+        dependent,
+        binned(&overlapping(), 2),
+    ];
     // These have tests of their own.
     let is_tried = |parameter: &&Parameter| {
         !["ratio", "counts", "on_degenerate", "run", "weights"].contains(&parameter.name.as_str())

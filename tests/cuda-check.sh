@@ -20,7 +20,18 @@ echo "== Sweep metrics, in distribution"
 cat >agree.yaml <<'SPEC'
 datasets: [ecoli2, glass0]
 protocol: {folds: 5, repeats: 4}
-samplers: [bidc1, bidc2, ac_gan, mfc_gan, wgan_gp, vae]
+samplers:
+  - bidc1
+  - bidc2
+  - ac_gan
+  - mfc_gan
+  - wgan_gp
+  - vae
+  - gan: {g_hidden: 64x32, normalisation: layer, d_dropout: 0.1, steps: 300}
+  - flow: {hidden: 64x64}
+  - tab_ddpm: {hidden: 64x64, steps: 300}
+  - tvae: {batch: 64, steps: 300}
+  - ctgan: {g_hidden: 64x64, d_hidden: 64x64, batch: 100, steps: 300}
 classifiers: [svm]
 SPEC
 "$evenkeel" run --quiet agree.yaml --out here --device cpu >/dev/null
@@ -29,7 +40,7 @@ python3 - <<'PYTHON'
 import csv, statistics, sys
 
 here, there = (list(csv.DictReader(open(f"{folder}/results.csv"))) for folder in ("here", "there"))
-agree = len(here) == len(there) == 240
+agree = len(here) == len(there) == 440
 for sampler in dict.fromkeys(row["sampler"] for row in here):
     for metric in ("f1", "g_mean", "roc_auc", "silhouette"):
         gaps = [float(b[metric]) - float(a[metric]) for a, b in zip(here, there) if a["sampler"] == sampler]
@@ -38,6 +49,17 @@ for sampler in dict.fromkeys(row["sampler"] for row in here):
         print(f"{sampler:8} {metric:10} differs by {mean:+.4f}; {allowed:.4f} is allowed")
 sys.exit(0 if agree else "the devices disagree")
 PYTHON
+
+echo "== A tuned sweep, on the CPU and then on the device"
+cat >tuned.yaml <<'SPEC'
+datasets: [yeast3]
+samplers: [{flow: {passes: [50, 100]}}]
+classifiers: [svm]
+tune: {metric: f1}
+SPEC
+for place in cpu "$device"; do
+    time "$evenkeel" run --quiet tuned.yaml --out "$(mktemp -d -p .)" --device "$place" >/dev/null
+done
 
 echo "== 500 GANs"
 echo '{datasets: [yeast3], protocol: {repeats: 100}, samplers: [gan], classifiers: [majority]}' >many.yaml

@@ -90,5 +90,7 @@ fn agrees(gpu: Device) -> Result<String> {
     if elm <= ELM_TOLERANCE && step <= STEP_TOLERANCE {
         return Ok(finding);
     }
-    Err(Error::failed(format!("{finding}; unset NVIDIA_TF32_OVERRIDE, and {REMEDY}")))
+    Err(Error::failed(format!(
+        "{finding}; unset TORCH_ALLOW_TF32_CUBLAS_OVERRIDE and NVIDIA_TF32_OVERRIDE, and {REMEDY}"
+    )))
 }

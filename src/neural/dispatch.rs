@@ -47,7 +47,7 @@ pub(crate) fn gpu_count() -> Result<usize> {
     }
 }
 
-/// Trains a model per training set. They must agree in width and number of classes.
+/// Trains a model per training set. They must agree in heads and number of classes.
 pub(crate) fn train_stack(
     architecture: &Architecture,
     schedule: &Schedule,

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::layers::{LayerStyle, Layers, Nonlinearity, Normalisation, Widths};
 use crate::method::{above, at_least, at_most, below, only_with};
 
 crate::choice! {
@@ -42,17 +43,35 @@ crate::parameters! {
 }
 
 crate::parameters! {
-    /// The sizes of a GAN's two networks.
+    /// The shapes of a GAN's two networks.
     #[derive(Serialize, Deserialize)]
-    pub(crate) struct GanSizes {
+    pub(crate) struct GanSizes with style: LayerStyle {
         /// Dimensions of the generator's noise.
         noise_dim: usize = 32 => at_least(1), at_most(4096);
-        /// Hidden units of the generator.
-        g_hidden: usize = 64 => at_least(1), at_most(4096);
-        /// Hidden units of the discriminator.
-        d_hidden: usize = 32 => at_least(1), at_most(4096);
+        /// Hidden units of the generator, layer by layer, such as 128x64.
+        g_hidden: Widths = Widths(vec![64]);
+        /// Hidden units of the discriminator, layer by layer.
+        d_hidden: Widths = Widths(vec![32]);
+        /// The function of the discriminator's hidden units.
+        d_activation: Nonlinearity = Nonlinearity::LeakyRelu;
+        /// What the discriminator's units are standardised over.
+        d_normalisation: Normalisation = Normalisation::None;
+        /// The share of the discriminator's units that each row goes without.
+        d_dropout: f64 = 0.0 => at_least(0), below(1);
         /// Discriminator updates for each update of the generator.
         d_steps: usize = 1 => at_least(1), at_most(1000);
+    }
+}
+
+impl GanSizes {
+    pub(super) fn generator(&self) -> Layers {
+        Layers { widths: self.g_hidden.clone(), style: self.style.clone() }
+    }
+
+    pub(super) fn discriminator(&self) -> Layers {
+        let style =
+            LayerStyle { activation: self.d_activation, normalisation: self.d_normalisation, dropout: self.d_dropout };
+        Layers { widths: self.d_hidden.clone(), style }
     }
 }
 
@@ -73,30 +92,43 @@ pub(crate) enum Architecture {
     },
     Vae {
         latent: usize,
-        hidden: usize,
+        layers: Layers,
+    },
+    Flow(Layers),
+    Diffusion {
+        layers: Layers,
+        levels: usize,
+    },
+    /// The first groups, one for each number, are modes. The others are the conditions.
+    Ctgan {
+        sizes: GanSizes,
+        /// Rows that the critic scores together.
+        pack: usize,
+        penalty: f64,
+    },
+    Tvae {
+        latent: usize,
+        layers: Layers,
     },
 }
 
 impl Architecture {
-    pub(crate) fn noise_dim(&self) -> usize {
-        match self {
-            Self::Gan(sizes, _) | Self::Conditional { sizes, .. } | Self::Wasserstein { sizes, .. } => sizes.noise_dim,
-            Self::Vae { latent, .. } => *latent,
-        }
-    }
-
     /// Roughly the multiplications that a step spends on each of its rows, which have `width` features.
     pub(crate) fn multiplications_per_row(&self, width: usize) -> usize {
         match self {
-            Self::Gan(sizes, _) | Self::Conditional { sizes, .. } | Self::Wasserstein { sizes, .. } => {
-                let weights = (sizes.noise_dim + width) * sizes.g_hidden + width * sizes.d_hidden;
+            Self::Gan(sizes, _)
+            | Self::Conditional { sizes, .. }
+            | Self::Wasserstein { sizes, .. }
+            | Self::Ctgan { sizes, .. } => {
+                let generator = sizes.generator().widths.weights(sizes.noise_dim, width);
+                let discriminator = sizes.discriminator().widths.weights(width, 1);
                 let passes = 3 + sizes.d_steps;
-                weights * passes
+                (generator + discriminator) * passes
             }
-            Self::Vae { latent, hidden } => {
-                let weights = (2 * width + 3 * latent) * hidden;
-                weights * 3
+            Self::Vae { latent, layers } | Self::Tvae { latent, layers } => {
+                3 * (layers.widths.weights(width, 2 * latent) + layers.widths.weights(*latent, width))
             }
+            Self::Flow(layers) | Self::Diffusion { layers, .. } => 3 * layers.widths.weights(width, width),
         }
     }
 }

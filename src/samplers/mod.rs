@@ -25,6 +25,10 @@ pub(crate) fn all() -> Vec<Method<SamplerKind>> {
         stacked::<generative::mfc_gan::MfcGan>(),
         stacked::<generative::wgan_gp::WganGp>(),
         stacked::<generative::vae::Vae>(),
+        stacked::<generative::flow::Flow>(),
+        stacked::<generative::ctgan::Ctgan>(),
+        stacked::<generative::tvae::Tvae>(),
+        stacked::<generative::tab_ddpm::TabDdpm>(),
     ];
     let others = vec![other::<none::NoSampling>(), other::<class_weights::ClassWeights>(), command::entry()];
     [networks, over::all(), under::all(), others].into_iter().flatten().collect()

@@ -27,8 +27,10 @@ pub(super) struct Conditional {
 impl Conditional {
     pub(super) fn new(sizes: &GanSizes, fake_classes: bool, class_weight: f64, config: &StackConfig) -> Self {
         let fake_slots = if fake_classes { config.classes } else { 0 };
+        let mut networks = GanNetworks::new(sizes, config.classes, 1 + config.classes + fake_slots, config);
+        networks.heads.is_bounded = true;
         Self {
-            networks: GanNetworks::new(sizes, config.classes, 1 + config.classes + fake_slots, config),
+            networks,
             width: config.width as i64,
             classes: config.classes as i64,
             fake_slots: fake_slots as i64,
@@ -46,7 +48,7 @@ impl Conditional {
     fn fake(&self, classes: &Tensor, loader: &mut BatchLoader) -> (ForwardPass, Tensor) {
         let noise = loader.noise(self.networks.noise_dim);
         let generated = self.networks.generator.forward(Tensor::cat(&[&noise, classes], 1));
-        let rows = generated.output.tanh();
+        let rows = self.networks.heads.rows(&generated.output, loader);
         (generated, rows)
     }
 
@@ -96,14 +98,14 @@ impl Adversarial for Conditional {
 
     /// sp(−s(x̃)) − w ln q_c(x̃)
     fn generator_gradient(&self, loader: &mut BatchLoader) -> Loss {
-        let GanNetworks { generator, discriminator, shares, .. } = &self.networks;
+        let GanNetworks { generator, discriminator, heads, shares, .. } = &self.networks;
         let (_, classes) = self.real(loader);
         let (generated, fake) = self.fake(&classes, loader);
         let scored = discriminator.forward(fake.shallow_clone());
         let real_slots = classes.constant_pad_nd([0, 0, 0, self.fake_slots]);
         let (error, loss) = self.cross_entropy(&scored, shares.sign(), real_slots, self.class_weight, shares);
         let row_error = discriminator.input_error(&discriminator.hidden_error(&scored, &error));
-        let _ = generator.backward(&generated, &(&row_error - &row_error * fake.square()));
+        let _ = generator.backward(&generated, &heads.error(&fake, row_error));
         loss
     }
 }

@@ -5,7 +5,10 @@ use tch::Tensor;
 use super::tensor::{LANES, enter};
 use crate::{
     method::Device,
-    neural::{arrays::TrainingSet, parameters::Schedule},
+    neural::{
+        arrays::{Heads, TrainingSet},
+        parameters::Schedule,
+    },
     numeric::Seed,
 };
 
@@ -13,6 +16,7 @@ use crate::{
 pub(super) struct StackConfig {
     pub seeds: Vec<Seed>,
     pub width: usize,
+    pub heads: Heads,
     pub classes: usize,
     pub schedule: Schedule,
     pub device: tch::Device,
@@ -22,7 +26,8 @@ impl StackConfig {
     pub(super) fn new(stack: &[&TrainingSet], schedule: &Schedule, device: Device) -> Self {
         Self {
             seeds: stack.iter().map(|training_set| training_set.seed).collect(),
-            width: stack[0].width(),
+            width: stack[0].heads.width(),
+            heads: stack[0].heads.clone(),
             classes: stack[0].classes.len(),
             schedule: schedule.clone(),
             device: enter(device),

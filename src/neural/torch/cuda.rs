@@ -3,6 +3,7 @@
 use std::{path::PathBuf, sync::OnceLock};
 
 use libloading::Library;
+use tch::{Kind, Tensor};
 
 use crate::{Error, Result, neural::library::Libtorch};
 
@@ -54,8 +55,25 @@ fn load() -> Result<usize> {
             "the driver shows no usable GPU; check `nvidia-smi` (CUDA 13 needs driver 580 or later), \
              CUDA_VISIBLE_DEVICES, and under Slurm that the job asked for a GPU",
         )),
-        gpus => Ok(gpus as usize),
+        gpus => try_card(0).map(|()| gpus as usize),
     }
+}
+
+/// The driver also counts a card that this libtorch has no kernels for, or that another process has to itself.
+fn try_card(gpu: usize) -> Result<()> {
+    let squared = |device| {
+        let matrix = Tensor::f_arange(16, (Kind::Float, device))?.f_view([4, 4])?;
+        matrix.f_mm(&matrix)?.f_to(tch::Device::Cpu)
+    };
+    let cause = match (squared(tch::Device::Cuda(gpu)), squared(tch::Device::Cpu)) {
+        (Ok(there), Ok(here)) if there.equal(&here) => return Ok(()),
+        (Err(cause), _) => cause.to_string().lines().next().unwrap_or_default().to_owned(),
+        _ => "it differs from the CPU's".to_owned(),
+    };
+    Err(Error::input(format!(
+        "cuda:{gpu} failed a small product ({cause}); see whether it is busy, and for a card older than Turing put \
+         the lib folder of PyTorch {WANTED_VERSION}+cu126 first on LD_LIBRARY_PATH"
+    )))
 }
 
 fn open(path: PathBuf) -> Result<(), libloading::Error> {

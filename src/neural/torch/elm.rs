@@ -40,8 +40,10 @@ pub(crate) fn solve_elm(
     let hidden = encoder.weights.ncols();
     let ridge = |size: usize| Tensor::eye(size as i64, (Kind::Double, device)) / c;
     let solve = |gram: Tensor, right: &Tensor| {
-        let factor =
-            gram.f_linalg_cholesky(false).map_err(|_| Error::failed("the ELM's system is singular; lower `c`"))?;
+        let factor = gram.f_linalg_cholesky(false).map_err(|cause| match cause.to_string() {
+            cause if cause.contains("positive-definite") => Error::failed("the ELM's system is singular; lower `c`"),
+            cause => Error::failed(format!("the ELM's solver failed: {}", cause.lines().next().unwrap_or_default())),
+        })?;
         Ok(right.cholesky_solve(&factor, false))
     };
 

@@ -4,6 +4,7 @@ use tch::Tensor;
 
 use super::{
     config::StackConfig,
+    heads::OutputHeads,
     loader::BatchLoader,
     model::{FinalWeights, Loss, StackedModel},
     network::{LayerSizes, Network},
@@ -15,6 +16,7 @@ use crate::neural::parameters::{GanLoss, GanSizes};
 pub(super) struct GanNetworks {
     pub generator: Network,
     pub discriminator: Network,
+    pub heads: OutputHeads,
     pub noise_dim: i64,
     /// The rows' shares in a batch's mean, and in the means of a real batch followed by a fake one.
     pub shares: Tensor,
@@ -28,11 +30,12 @@ impl GanNetworks {
     /// `conditions` more inputs go to the generator, and the discriminator has this many `outputs`.
     pub(super) fn new(sizes: &GanSizes, conditions: usize, outputs: usize, config: &StackConfig) -> Self {
         let generator =
-            LayerSizes { inputs: sizes.noise_dim + conditions, hidden: sizes.g_hidden, outputs: config.width };
-        let discriminator = LayerSizes { inputs: config.width, hidden: sizes.d_hidden, outputs };
+            LayerSizes { inputs: sizes.noise_dim + conditions, hidden: sizes.g_hidden.0[0], outputs: config.width };
+        let discriminator = LayerSizes { inputs: config.width, hidden: sizes.d_hidden.0[0], outputs };
         Self {
             generator: Network::new("generator", generator, config),
             discriminator: Network::new("discriminator", discriminator, config),
+            heads: OutputHeads::new(config),
             noise_dim: sizes.noise_dim as i64,
             shares: config.shares(&[1.0]),
             both_shares: config.shares(&[1.0, 1.0]),
@@ -92,8 +95,8 @@ impl Adversarial for Gan {
 
     /// −log D(x) − log(1 − D(G(z)))
     fn discriminator_gradient(&self, loader: &mut BatchLoader) -> Loss {
-        let GanNetworks { generator, discriminator, noise_dim, both_shares, is_real, .. } = &self.networks;
-        let fake = generator.forward(loader.noise(*noise_dim)).output;
+        let GanNetworks { generator, discriminator, heads, noise_dim, both_shares, is_real, .. } = &self.networks;
+        let fake = heads.rows(&generator.forward(loader.noise(*noise_dim)).output, loader);
         let scored = discriminator.forward(Tensor::cat(&[loader.real(), fake], 2));
         let error = (sigmoid(&scored.output) - is_real) * both_shares;
         let _ = discriminator.backward(&scored, &error);
@@ -106,15 +109,16 @@ impl Adversarial for Gan {
 
     /// −log D(G(z)), or the paper's log(1 − D(G(z)))
     fn generator_gradient(&self, loader: &mut BatchLoader) -> Loss {
-        let GanNetworks { generator, discriminator, noise_dim, shares, .. } = &self.networks;
+        let GanNetworks { generator, discriminator, heads, noise_dim, shares, .. } = &self.networks;
         let generated = generator.forward(loader.noise(*noise_dim));
-        let scored = discriminator.forward(generated.output.shallow_clone());
+        let fake = heads.rows(&generated.output, loader);
+        let scored = discriminator.forward(fake.shallow_clone());
         let error = match self.loss {
             GanLoss::NonSaturating => sigmoid(&scored.output) * shares - shares,
             GanLoss::Minimax => -sigmoid(&scored.output) * shares,
         };
         let row_error = discriminator.input_error(&discriminator.hidden_error(&scored, &error));
-        let _ = generator.backward(&generated, &row_error);
+        let _ = generator.backward(&generated, &heads.error(&fake, row_error));
 
         let logit = scored.output;
         let shares = shares.shallow_clone();

@@ -50,7 +50,8 @@ impl RowSource {
 
 impl BatchLoader {
     pub(super) fn new(stack: &[&TrainingSet], noise_dim: usize, config: &StackConfig) -> Self {
-        let pool_length = (POOL + config.batch() as usize * noise_dim).next_multiple_of(64);
+        let widest = noise_dim.max(config.width - config.heads.numbers);
+        let pool_length = (POOL + config.batch() as usize * widest).next_multiple_of(64);
         let mut pool = vec![0.0f32; stack.len() * pool_length];
         pool.par_chunks_mut(pool_length).zip(stack).for_each(|(pool, training_set)| {
             let mut rng = training_set.seed.child("noise").rng();
@@ -91,9 +92,9 @@ impl BatchLoader {
         self.pool.as_strided(shape, [self.pool_length, self.batch, 1], offset)
     }
 
-    /// `[models, 1, batch]` of numbers uniform between 0 and 1.
-    pub(super) fn uniform(&mut self) -> Tensor {
-        ((self.noise(1) * std::f64::consts::FRAC_1_SQRT_2).erf() + 1.0) * 0.5
+    /// `[models, dimensions, batch]` of numbers uniform between 0 and 1.
+    pub(super) fn uniform(&mut self, dimensions: i64) -> Tensor {
+        ((self.noise(dimensions) * std::f64::consts::FRAC_1_SQRT_2).erf() + 1.0) * 0.5
     }
 
     /// `[models, columns, batch]` of real rows, drawn with replacement, each class as likely as another.

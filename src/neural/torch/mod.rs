@@ -1,12 +1,15 @@
 //! The neural back end on libtorch.
 //!
-//! Gradients are written out by hand, which spares autograd's graph, and are tested against finite differences.
+//! `deep` has networks of any shape, on autograd. The GANs and the VAE here have one hidden layer, and gradients that
+//! are written out, which makes a stack of them several times as fast. Both are tested against finite differences.
 
 mod conditional;
 mod config;
 mod cuda;
+mod deep;
 mod elm;
 mod gan;
+mod heads;
 mod loader;
 mod model;
 mod network;

@@ -4,17 +4,17 @@ use ndarray::Array1;
 use tch::Tensor;
 
 use super::loader::BatchLoader;
-use crate::neural::arrays::Decoder;
+use crate::neural::decoder::Decoder;
 
 /// A loss per model, computed only at the few steps that record it.
 pub(super) type Loss = Box<dyn FnOnce() -> Tensor>;
 
-/// A stack of models of one kind.
-pub(super) trait StackedModel {
+/// A stack of models of one kind, which takes its random batches from a `Source`.
+pub(super) trait StackedModel<Source = BatchLoader> {
     fn loss_names(&self) -> &'static [&'static str];
 
     /// Updates every model once, and gives a loss for each name.
-    fn step(&mut self, loader: &mut BatchLoader) -> Vec<Loss>;
+    fn step(&mut self, loader: &mut Source) -> Vec<Loss>;
 
     /// Takes the models out of the stack.
     fn finish(&mut self) -> Vec<FinalWeights>;

@@ -10,7 +10,10 @@ use super::{
     tensor::LANES,
     weights::{ParameterSpec, Weights},
 };
-use crate::neural::arrays::{Decoder, DenseLayer, LEAK};
+use crate::neural::{
+    decoder::{Decoder, DenseLayer, HiddenLayer, LEAK},
+    layers::Nonlinearity,
+};
 
 /// The numbers of units in a network's layers.
 pub(super) struct LayerSizes {
@@ -124,7 +127,9 @@ impl Network {
         let decoder = |blocks: Vec<_>| {
             let LayerParameters::<ndarray::Array2<f32>> { w1, b1, w2, b2 } = LayerParameters::new(blocks);
             Decoder {
-                hidden: DenseLayer { weights: w1, bias: b1 },
+                hidden: vec![HiddenLayer { dense: DenseLayer { weights: w1, bias: b1 }, layer_norm: None }],
+                activation: Nonlinearity::LeakyRelu,
+                keeps_inputs: false,
                 output: DenseLayer { weights: w2.reversed_axes(), bias: b2.reversed_axes() },
             }
         };

@@ -39,6 +39,11 @@ pub(super) fn sigmoid(logits: &Tensor) -> Tensor {
     half
 }
 
+/// Standard Gumbel noise from uniform noise. Added to logits, it makes the largest a draw from their softmax.
+pub(super) fn gumbel(uniform: &Tensor) -> Tensor {
+    -(-uniform.clamp(1e-7, 1.0 - 1e-7).log()).log()
+}
+
 /// Per model, the sum over units and rows.
 pub(super) fn total(values: &Tensor) -> Tensor {
     values.sum_dim_intlist([1, 2].as_slice(), false, None)

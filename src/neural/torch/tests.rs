@@ -16,16 +16,22 @@ use super::{
 };
 use crate::{
     method::{Deadline, Device},
-    neural::{Activation, Architecture, ElmEncoder, GanLoss, GanSizes, Schedule, TrainingSet, train_stack},
+    neural::{
+        Activation, Architecture, ElmEncoder, GanLoss, GanSizes, Heads, Schedule, TrainingSet, Widths,
+        check::mixed_rows, train_stack,
+    },
     numeric::Seed,
 };
 
-const SIZES: GanSizes = GanSizes { noise_dim: 7, g_hidden: 13, d_hidden: 11, d_steps: 2 };
+fn small() -> GanSizes {
+    GanSizes { noise_dim: 7, g_hidden: Widths(vec![13]), d_hidden: Widths(vec![11]), d_steps: 2, ..GanSizes::default() }
+}
 
 fn training_set(seed: u64, classes: usize, width: usize) -> TrainingSet {
     let mut rng = Seed(seed).rng();
     let rows = |_| Array2::from_shape_simple_fn((20 + seed as usize, width), || rng.gen_range(-1.0..1.0));
-    TrainingSet { classes: (0..classes).map(rows).collect(), seed: Seed(seed) }
+    let heads = Heads { numbers: width, groups: Vec::new() };
+    TrainingSet { classes: (0..classes).map(rows).collect(), shares: None, heads, seed: Seed(seed) }
 }
 
 fn config(training_set: &TrainingSet) -> StackConfig {
@@ -70,26 +76,27 @@ fn assert_gradients(training_set: &TrainingSet, mut gan: impl Adversarial) {
 
 #[test]
 fn every_gan_s_gradients_match_finite_differences() {
-    let one = training_set(1, 1, 4);
-    let three = training_set(2, 3, 4);
-    for &loss in GanLoss::ALL {
-        assert_gradients(&one, Gan::new(&SIZES, loss, &config(&one)));
-    }
-    assert_gradients(&one, Wasserstein::new(&SIZES, 10.0, &config(&one)));
-    for fake_classes in [false, true] {
-        assert_gradients(&three, Conditional::new(&SIZES, fake_classes, 0.3, &config(&three)));
+    for (one, three) in [(training_set(1, 1, 4), training_set(2, 3, 4)), (mixed_rows(1, 1), mixed_rows(3, 2))] {
+        for &loss in GanLoss::ALL {
+            assert_gradients(&one, Gan::new(&small(), loss, &config(&one)));
+        }
+        assert_gradients(&one, Wasserstein::new(&small(), 10.0, &config(&one)));
+        for fake_classes in [false, true] {
+            assert_gradients(&three, Conditional::new(&small(), fake_classes, 0.3, &config(&three)));
+        }
     }
 }
 
 #[test]
 fn the_vae_s_gradients_match_finite_differences() {
-    let training_set = training_set(3, 1, 4);
-    let vae = Vae::new(3, 9, &config(&training_set));
-    for weights in [&vae.encoder.weights, &vae.decoder.weights, &vae.log_deviation] {
-        assert_gradient(&training_set, &weights.flat, &weights.flat_gradient, |loader| {
-            let VaeLoss { reconstruction, divergence } = vae.gradient(loader);
-            Box::new(|| reconstruction() + divergence())
-        });
+    for training_set in [training_set(3, 1, 4), mixed_rows(1, 3)] {
+        let vae = Vae::new(3, 9, &config(&training_set));
+        for weights in [&vae.encoder.weights, &vae.decoder.weights, &vae.log_deviation] {
+            assert_gradient(&training_set, &weights.flat, &weights.flat_gradient, |loader| {
+                let VaeLoss { reconstruction, divergence } = vae.gradient(loader);
+                Box::new(|| reconstruction() + divergence())
+            });
+        }
     }
 }
 
@@ -97,7 +104,7 @@ fn the_vae_s_gradients_match_finite_differences() {
 fn a_discriminator_with_zero_logits_has_the_loss_of_guessing() {
     let training_set = training_set(4, 3, 4);
     for (fake_classes, slots) in [(false, 3.0f64), (true, 6.0)] {
-        let mut gan = Conditional::new(&SIZES, fake_classes, 0.3, &config(&training_set));
+        let mut gan = Conditional::new(&small(), fake_classes, 0.3, &config(&training_set));
         let _ = gan.networks().discriminator.weights.flat.zero_();
         let loss = gan.discriminator_gradient(&mut BatchLoader::new(&[&training_set], 7, &config(&training_set)))();
         assert!((loss.double_value(&[0]) - 2.0 * 2f64.ln() - 2.0 * slots.ln()).abs() < 1e-5);
@@ -133,12 +140,16 @@ fn a_decoder_gives_what_its_network_gave_in_the_stack() {
 fn padding_takes_no_part_in_training() {
     let training_set = training_set(0, 1, 3);
     let schedule = Schedule { steps: 30, batch: 5, ..Default::default() };
-    let architecture = Architecture::Wasserstein { sizes: SIZES, penalty: 10.0 };
+    let architecture = Architecture::Wasserstein { sizes: small(), penalty: 10.0 };
     let trained =
         train_stack(&architecture, &schedule, &[&training_set], Device::Cpu, &Deadline::default()).remove(0).unwrap();
-    let in_use =
-        trained.decoder.hidden.weights.columns().into_iter().filter(|unit| unit.iter().any(|&weight| weight != 0.0));
-    assert_eq!(in_use.count(), SIZES.g_hidden);
+    let in_use = trained.decoder.hidden[0]
+        .dense
+        .weights
+        .columns()
+        .into_iter()
+        .filter(|unit| unit.iter().any(|&weight| weight != 0.0));
+    assert_eq!(in_use.count(), 13);
     assert_eq!(
         StackConfig::new(&[&training_set], &schedule, Device::Cpu).shares(&[1.0]).count_nonzero(None).int64_value(&[]),
         5
@@ -148,12 +159,12 @@ fn padding_takes_no_part_in_training() {
 #[test]
 fn a_model_does_not_depend_on_its_stack() {
     let usual = GanSizes::default();
-    for (sizes, batch, width) in [(SIZES, 5, 3), (SIZES, 19, 1), (usual.clone(), 32, 8), (usual, 64, 21)] {
+    for (sizes, batch, width) in [(small(), 5, 3), (small(), 19, 1), (usual.clone(), 32, 8), (usual, 64, 21)] {
         let architectures = [
             (Architecture::Gan(sizes.clone(), GanLoss::NonSaturating), 1),
             (Architecture::Wasserstein { sizes: sizes.clone(), penalty: 10.0 }, 1),
             (Architecture::Conditional { sizes: sizes.clone(), fake_classes: true, class_weight: 0.3 }, 3),
-            (Architecture::Vae { latent: sizes.noise_dim, hidden: sizes.g_hidden }, 1),
+            (Architecture::Vae { latent: sizes.noise_dim, layers: sizes.generator() }, 1),
         ];
         for (architecture, classes) in architectures {
             let training_sets: Vec<TrainingSet> = (0..7).map(|seed| training_set(seed, classes, width)).collect();

@@ -6,6 +6,7 @@ use tch::Tensor;
 use super::{
     conditional::Conditional,
     config::StackConfig,
+    deep,
     gan::Gan,
     loader::BatchLoader,
     model::{FinalWeights, StackedModel},
@@ -24,7 +25,7 @@ use crate::{
 
 const CURVE_POINTS: usize = 100;
 
-/// Trains a model per training set. They must agree in width and number of classes.
+/// Trains a model per training set. They must agree in heads and number of classes.
 pub(crate) fn train_stack(
     architecture: &Architecture,
     schedule: &Schedule,
@@ -32,21 +33,62 @@ pub(crate) fn train_stack(
     device: Device,
     deadline: &Deadline,
 ) -> Result<Vec<Result<TrainedModel>>> {
+    let Some(noise_dim) = shallow_noise_dim(architecture) else {
+        // On the CPU, the kernels behind autograd round by a value's place in its tensor, so each model goes alone.
+        let size = if device == Device::Cpu { 1 } else { stack.len() };
+        let mut trained = Vec::new();
+        for stack in stack.chunks(size) {
+            trained.extend(train_deep(architecture, schedule, stack, device, deadline)?);
+        }
+        return Ok(trained);
+    };
     if let (&[only], Device::Cpu) = (stack, device) {
         // A stack of one would take another route through libtorch, which rounds differently.
         return Ok(train_stack(architecture, schedule, &[only, only], device, deadline)?.split_off(1));
     }
     let config = StackConfig::new(stack, schedule, device);
-    let mut loader = BatchLoader::new(stack, architecture.noise_dim(), &config);
-    let mut models: Box<dyn StackedModel> = match architecture {
+    let models: Box<dyn StackedModel> = match architecture {
         Architecture::Gan(sizes, loss) => Box::new(Gan::new(sizes, *loss, &config)),
         Architecture::Conditional { sizes, fake_classes, class_weight } => {
             Box::new(Conditional::new(sizes, *fake_classes, *class_weight, &config))
         }
         Architecture::Wasserstein { sizes, penalty } => Box::new(Wasserstein::new(sizes, *penalty, &config)),
-        Architecture::Vae { latent, hidden } => Box::new(Vae::new(*latent, *hidden, &config)),
+        Architecture::Vae { latent, layers } => Box::new(Vae::new(*latent, layers.widths.0[0], &config)),
+        _ => unreachable!("no other model is shallow"),
     };
+    run(models, BatchLoader::new(stack, noise_dim, &config), schedule, deadline)
+}
 
+/// The dimensions of a model's noise, if it is one of those whose gradients are written out.
+fn shallow_noise_dim(architecture: &Architecture) -> Option<usize> {
+    match architecture {
+        Architecture::Gan(sizes, _)
+        | Architecture::Conditional { sizes, .. }
+        | Architecture::Wasserstein { sizes, .. } => {
+            (sizes.generator().is_shallow() && sizes.discriminator().is_shallow()).then_some(sizes.noise_dim)
+        }
+        Architecture::Vae { latent, layers } => layers.is_shallow().then_some(*latent),
+        _ => None,
+    }
+}
+
+pub(super) fn train_deep(
+    architecture: &Architecture,
+    schedule: &Schedule,
+    stack: &[&TrainingSet],
+    device: Device,
+    deadline: &Deadline,
+) -> Result<Vec<Result<TrainedModel>>> {
+    let config = StackConfig::new(stack, schedule, device);
+    run(deep::models(architecture, stack, &config), deep::Draws::new(stack, &config), schedule, deadline)
+}
+
+fn run<Source>(
+    mut models: Box<dyn StackedModel<Source>>,
+    mut loader: Source,
+    schedule: &Schedule,
+    deadline: &Deadline,
+) -> Result<Vec<Result<TrainedModel>>> {
     let names = models.loss_names();
     let mut recorded_steps = Vec::new();
     let mut recorded: Vec<Vec<Tensor>> = names.iter().map(|_| Vec::new()).collect();

@@ -4,6 +4,7 @@ use tch::Tensor;
 
 use super::{
     config::StackConfig,
+    heads::OutputHeads,
     loader::BatchLoader,
     model::{FinalWeights, Loss, StackedModel},
     network::{LayerSizes, Network},
@@ -12,12 +13,13 @@ use super::{
 };
 
 /// Without a floor, the likelihood of a constant or discrete feature grows without bound.
-const LEAST_LOG_DEVIATION: f64 = -4.0;
+pub(super) const LEAST_LOG_DEVIATION: f64 = -4.0;
 
 pub(super) struct Vae {
     pub encoder: Network,
     pub decoder: Network,
     pub log_deviation: Weights,
+    heads: OutputHeads,
     latent: i64,
     shares: Tensor,
 }
@@ -37,6 +39,7 @@ impl Vae {
             encoder: Network::new("encoder", encoder, config),
             decoder: Network::new("decoder", decoder, config),
             log_deviation: Weights::new("deviation", &[deviation], config),
+            heads: OutputHeads::new(config),
             latent: latent as i64,
             shares: config.shares(&[1.0]),
         }
@@ -53,18 +56,20 @@ impl Vae {
         let spread = &sigma * loader.noise(self.latent);
         let decoded = self.decoder.forward(&mean + &spread);
 
-        let log_deviation = self.log_deviation.values[0].copy();
-        let residual = &decoded.output - real;
+        let log_deviation = self.heads.numbers(&self.log_deviation.values[0]).copy();
+        let residual = self.heads.numbers(&decoded.output) - self.heads.numbers(&real);
         let error = &residual * ((&log_deviation * -2.0).exp() * &shares);
         let misfit = residual * &error;
-        let _ = (&shares - &misfit).sum_intlist_out(&self.log_deviation.gradients[0], 2, true, None);
+        let _ =
+            (&shares - &misfit).sum_intlist_out(&self.heads.numbers(&self.log_deviation.gradients[0]), 2, true, None);
+        let (error, cross_entropy) = self.heads.with_cross_entropy(error, &decoded.output, &real, &shares);
 
         let code_error = self.decoder.input_error(&self.decoder.backward(&decoded, &error));
         let mean_error = &code_error + &mean * &shares;
         let log_sigma_error = code_error * spread + (sigma.square() - 1.0) * &shares;
         let _ = self.encoder.backward(&encoded, &Tensor::cat(&[mean_error, log_sigma_error], 1));
         VaeLoss {
-            reconstruction: Box::new(move || total(&misfit) * 0.5 + total(&log_deviation)),
+            reconstruction: Box::new(move || total(&misfit) * 0.5 + total(&log_deviation) + cross_entropy()),
             divergence: Box::new(move || total(&(((mean.square() + sigma.square() - 1.0) * 0.5 - log_sigma) * shares))),
         }
     }

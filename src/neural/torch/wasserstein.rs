@@ -51,12 +51,12 @@ impl Adversarial for Wasserstein {
 
     /// D(fake) − D(real) + λ(‖∇D(x̂)‖ − 1)², with x̂ uniform between a real and a fake row
     fn discriminator_gradient(&self, loader: &mut BatchLoader) -> Loss {
-        let GanNetworks { generator, discriminator: critic, noise_dim, shares, .. } = &self.networks;
+        let GanNetworks { generator, discriminator: critic, heads, noise_dim, shares, .. } = &self.networks;
         let real = loader.real();
-        let fake = generator.forward(loader.noise(*noise_dim)).output;
+        let fake = heads.rows(&generator.forward(loader.noise(*noise_dim)).output, loader);
         let scored = critic.forward(Tensor::cat(&[&real, &fake], 2));
         let _ = critic.backward(&scored, &self.error);
-        let excess = self.penalise((fake - &real) * loader.uniform() + real);
+        let excess = self.penalise((fake - &real) * loader.uniform(1) + real);
 
         let scores = scored.output;
         let signs = self.error.shallow_clone();
@@ -67,12 +67,13 @@ impl Adversarial for Wasserstein {
 
     /// −D(fake)
     fn generator_gradient(&self, loader: &mut BatchLoader) -> Loss {
-        let GanNetworks { generator, discriminator: critic, noise_dim, shares, .. } = &self.networks;
+        let GanNetworks { generator, discriminator: critic, heads, noise_dim, shares, .. } = &self.networks;
         let generated = generator.forward(loader.noise(*noise_dim));
-        let scored = critic.forward(generated.output.shallow_clone());
+        let fake = heads.rows(&generated.output, loader);
+        let scored = critic.forward(fake.shallow_clone());
         let error = self.error.narrow(2, 0, shares.size()[2]);
         let row_error = critic.input_error(&critic.hidden_error(&scored, &error));
-        let _ = generator.backward(&generated, &row_error);
+        let _ = generator.backward(&generated, &heads.error(&fake, row_error));
 
         let scores = scored.output;
         Box::new(move || total(&(scores * error)))

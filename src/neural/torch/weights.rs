@@ -7,7 +7,6 @@ use tch::Tensor;
 use super::{config::StackConfig, tensor::to_matrix};
 use crate::neural::parameters::{Optimiser, Schedule};
 
-const BETA2: f64 = 0.999;
 const EPSILON: f64 = 1e-8;
 /// Elementwise kernels round a ragged tail differently from whole vectors, so the buffer has no tail.
 const ALIGNMENT: usize = 64;
@@ -21,7 +20,22 @@ pub(super) struct ParameterSpec {
     pub bound: f32,
 }
 
+/// What a model's paper fixes about its updates, beside the `Schedule`.
+#[derive(Clone, Copy)]
+pub(super) struct Descent {
+    pub beta2: f64,
+    /// This much of each weight is added to its gradient.
+    pub decay: f64,
+    /// Whether the learning rate falls linearly, to reach 0 after the last step.
+    pub anneals: bool,
+}
+
+impl Descent {
+    pub(super) const PLAIN: Self = Self { beta2: 0.999, decay: 0.0, anneals: false };
+}
+
 pub(super) struct Weights {
+    pub descent: Descent,
     /// Views of the buffer, each `[models, rows, columns]`.
     pub values: Vec<Tensor>,
     pub gradients: Vec<Tensor>,
@@ -61,6 +75,7 @@ impl Weights {
             blocks.iter().zip(&offsets).map(view).collect()
         };
         Self {
+            descent: Descent::PLAIN,
             values: views(&flat),
             gradients: views(&flat_gradient),
             mean: flat.zeros_like(),
@@ -76,7 +91,14 @@ impl Weights {
 
     /// Takes one step down the gradient.
     pub(super) fn descend(&mut self) {
-        let Schedule { learning_rate, beta1, optimizer, .. } = self.schedule;
+        let Schedule { mut learning_rate, beta1, optimizer, steps, .. } = self.schedule;
+        let Descent { beta2, decay, anneals } = self.descent;
+        if anneals {
+            learning_rate *= 1.0 - f64::from(self.updates) / steps as f64;
+        }
+        if decay > 0.0 {
+            self.flat_gradient += &self.flat * decay;
+        }
         let gradient = &self.flat_gradient;
         self.updates += 1;
         if optimizer == Optimiser::Sgd {
@@ -84,9 +106,9 @@ impl Weights {
             return;
         }
         let step = learning_rate / (1.0 - beta1.powi(self.updates));
-        let root = ((1.0 - BETA2) / (1.0 - BETA2.powi(self.updates))).sqrt();
+        let root = ((1.0 - beta2) / (1.0 - beta2.powi(self.updates))).sqrt();
         let _ = self.mean.lerp_(gradient, 1.0 - beta1);
-        let _ = self.square.g_mul_scalar_(BETA2).addcmul_(gradient, gradient);
+        let _ = self.square.g_mul_scalar_(beta2).addcmul_(gradient, gradient);
         let divisor = self.square.sqrt_out(&self.scratch).g_add_scalar_(EPSILON / root).g_mul_scalar_(-root / step);
         let _ = self.flat.addcdiv_(&self.mean, &divisor);
     }

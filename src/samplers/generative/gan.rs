@@ -1,11 +1,14 @@
-use super::stacked::Stacked;
+use super::{
+    one_pass::{Encoding, OnePass},
+    stacked::Stacked,
+};
 use crate::neural::{Architecture, GanLoss, GanSizes, Schedule};
 
 crate::method! {
     name: "gan", cite: "Goodfellow et al. 2014; Zhai, Qi and Shen 2022, Algorithm 3",
     /// Draws rows from a generative adversarial network trained on the minority rows. `loss: minimax`,
-    /// `optimizer: sgd` and `ema: 0` give Algorithm 3 to the letter.
-    pub(crate) struct Gan with sizes: GanSizes, schedule: Schedule {
+    /// `optimizer: sgd`, `ema: 0` and `categories: numbers` give Algorithm 3 to the letter.
+    pub(crate) struct Gan with sizes: GanSizes, schedule: Schedule, encoding: Encoding {
         /// What the generator minimises: −log D(G(z)), or log(1 − D(G(z))).
         loss: GanLoss = GanLoss::NonSaturating;
     }
@@ -13,6 +16,7 @@ crate::method! {
 
 impl From<Gan> for Stacked {
     fn from(method: Gan) -> Self {
-        Self { architecture: Architecture::Gan(method.sizes, method.loss), schedule: method.schedule }
+        let Gan { sizes, loss, schedule, encoding } = method;
+        OnePass { architecture: Architecture::Gan(sizes, loss), schedule, encoding }.into()
     }
 }

@@ -34,10 +34,6 @@ impl Scaling {
         Self { centre: Array1::zeros(width), spread: Array1::ones(width) }
     }
 
-    pub(super) fn width(&self) -> usize {
-        self.centre.len()
-    }
-
     pub(super) fn apply(&self, rows: Array2<f64>) -> Array2<f64> {
         let factor = self.spread.mapv(|spread| if spread > 0.0 { spread.recip() } else { 0.0 });
         (rows - &self.centre) * factor

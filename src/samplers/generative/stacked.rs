@@ -1,29 +1,32 @@
-//! From training rows to stacks of networks and back: scaling, grouping, and sampling from the result.
+//! From training rows to stacks of networks and back.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, fmt::Debug, sync::Arc};
 
-use ndarray::{Array2, s};
-use rand::Rng as _;
-use rand_distr::StandardNormal;
-
-use super::scaling::Scaling;
 use crate::{
     Result,
     method::{Deadline, Device},
-    neural::{Architecture, LossCurve, Schedule, TrainedModel, TrainingSet, train_stack},
-    numeric::{Fences, Rng, Seed},
-    preprocess::{Batch, Training},
+    neural::{Architecture, Heads, LossCurve, Schedule, TrainedModel, TrainingSet, train_stack},
+    numeric::Seed,
+    preprocess::Training,
     samplers::traits::Generator,
 };
 
-/// Rows decoded at a time, which bounds the memory of the hidden layer.
-const BLOCK: usize = 1024;
+/// What a kind of network supplies to be an over-sampler.
+pub(crate) trait Recipe: Debug + Send + Sync {
+    fn architecture(&self) -> Architecture;
+    fn schedule(&self) -> &Schedule;
+    /// The models that between them make the requested classes, in order. There is at least one such class.
+    fn plan(&self, request: &FitRequest, deadline: &Deadline) -> Vec<PlannedModel>;
+}
 
 /// An over-sampler whose networks are trained many at a time.
 #[derive(Debug)]
-pub(crate) struct Stacked {
-    pub architecture: Architecture,
-    pub schedule: Schedule,
+pub(crate) struct Stacked(Box<dyn Recipe>);
+
+impl<R: Recipe + 'static> From<R> for Stacked {
+    fn from(recipe: R) -> Self {
+        Self(Box::new(recipe))
+    }
 }
 
 /// One fold's training rows, and the classes that are to grow.
@@ -40,31 +43,62 @@ pub(crate) struct Learned {
     pub losses: Vec<LossCurve>,
 }
 
-/// A model to train: for which request, which classes it will make, and its data.
-struct PlannedModel {
-    request: usize,
-    classes: Vec<usize>,
-    scaling: Scaling,
+type MakeGenerator = dyn Fn(Arc<TrainedModel>, usize) -> Box<dyn Generator>;
+
+/// A model to train, and how to make rows with it.
+pub(crate) struct PlannedModel {
     training_set: TrainingSet,
+    classes: Vec<usize>,
+    generator: Box<MakeGenerator>,
+    /// Cuts the schedule short.
+    pub(super) most_steps: usize,
+}
+
+impl PlannedModel {
+    /// `generator` is called with the trained model and each of the `classes`.
+    pub(super) fn new(
+        training_set: TrainingSet,
+        classes: Vec<usize>,
+        generator: impl Fn(Arc<TrainedModel>, usize) -> Box<dyn Generator> + 'static,
+    ) -> Self {
+        Self { training_set, classes, generator: Box::new(generator), most_steps: usize::MAX }
+    }
 }
 
 impl Stacked {
-    /// Trains every request's models, those of one width in one stack.
+    /// Trains every request's models, those with the same heads and steps in one stack.
     pub(crate) fn fit_all(&self, requests: &[FitRequest], device: Device, deadline: &Deadline) -> Vec<Result<Learned>> {
-        let mut stacks: BTreeMap<usize, Vec<PlannedModel>> = BTreeMap::new();
-        for (index, request) in requests.iter().enumerate() {
-            stacks.entry(request.train.width()).or_default().extend(self.models(index, request));
+        let mut models = Vec::new();
+        for (index, request) in requests.iter().enumerate().filter(|(_, request)| !request.classes.is_empty()) {
+            if let Err(error) = deadline.check() {
+                return requests.iter().map(|_| Err(error.clone())).collect();
+            }
+            models.extend(self.0.plan(request, deadline).into_iter().map(|model| (index, model)));
         }
+        let mut stacks: BTreeMap<(&Heads, usize), Vec<usize>> = BTreeMap::new();
+        for (position, (_, model)) in models.iter().enumerate() {
+            let steps = self.0.schedule().steps.min(model.most_steps);
+            stacks.entry((&model.training_set.heads, steps)).or_default().push(position);
+        }
+        let mut outcomes = BTreeMap::new();
+        for ((_, steps), stack) in stacks {
+            let schedule = Schedule { steps, ..self.0.schedule().clone() };
+            let sets: Vec<&TrainingSet> = stack.iter().map(|&position| &models[position].1.training_set).collect();
+            outcomes.extend(stack.into_iter().zip(train_stack(
+                &self.0.architecture(),
+                &schedule,
+                &sets,
+                device,
+                deadline,
+            )));
+        }
+
         let mut results: Vec<Result<Learned>> = requests.iter().map(|_| Ok(Learned::default())).collect();
-        for stack in stacks.values().filter(|stack| !stack.is_empty()) {
-            let training_sets: Vec<&TrainingSet> = stack.iter().map(|model| &model.training_set).collect();
-            let outcomes = train_stack(&self.architecture, &self.schedule, &training_sets, device, deadline);
-            for (model, trained) in stack.iter().zip(outcomes) {
-                match (&mut results[model.request], trained) {
-                    (Ok(learned), Ok(trained)) => self.add(learned, model, trained),
-                    (result, Err(error)) => *result = Err(error),
-                    (Err(_), Ok(_)) => {}
-                }
+        for ((request, model), trained) in models.iter().zip(outcomes.into_values()) {
+            match (&mut results[*request], trained) {
+                (Ok(learned), Ok(trained)) => learned.add(model, trained),
+                (result, Err(error)) => *result = Err(error),
+                (Err(_), Ok(_)) => {}
             }
         }
         results
@@ -72,85 +106,18 @@ impl Stacked {
 
     /// About how many multiplications training one model takes.
     pub(crate) fn operations(&self, width: usize) -> f64 {
-        let rows = self.schedule.steps * self.schedule.batch;
-        rows as f64 * self.architecture.multiplications_per_row(width) as f64
+        let rows = self.0.schedule().steps * self.0.schedule().batch;
+        rows as f64 * self.0.architecture().multiplications_per_row(width) as f64
     }
+}
 
-    fn is_conditional(&self) -> bool {
-        matches!(self.architecture, Architecture::Conditional { .. })
-    }
-
-    fn models(&self, index: usize, request: &FitRequest) -> Vec<PlannedModel> {
-        let rows_of = |class: usize| request.train.gather(request.train.members(class));
-        let model = |classes: Vec<usize>, scaling: Scaling, rows: Vec<Array2<f64>>, seed| {
-            let scaled = rows.into_iter().map(|rows| scaling.apply(rows).mapv(|value| value as f32));
-            let training_set = TrainingSet { classes: scaled.collect(), seed };
-            PlannedModel { request: index, classes, scaling, training_set }
-        };
-        if self.is_conditional() && !request.classes.is_empty() {
-            // An outlier in another class would squeeze the growing ones into a sliver of the tanh's range.
-            let mut growing = Vec::new();
-            for &class in &request.classes {
-                growing.extend_from_slice(request.train.members(class));
-            }
-            let fences = Fences::new(request.train.x(), &growing);
-            let scaling = Scaling::to_unit_range(fences.pull_in(request.train.x().to_owned()).view());
-            let all = (0..request.train.class_count()).map(|class| fences.pull_in(rows_of(class))).collect();
-            return vec![model(request.classes.clone(), scaling, all, request.seed)];
-        }
-        let for_class = |&class: &usize| {
-            let rows = rows_of(class);
-            model(vec![class], Scaling::standard(rows.view()), vec![rows], request.seed.child(class))
-        };
-        request.classes.iter().map(for_class).collect()
-    }
-
-    fn add(&self, learned: &mut Learned, model: &PlannedModel, mut trained: TrainedModel) {
-        if learned.generators.is_empty() {
-            learned.losses = std::mem::take(&mut trained.losses);
+impl Learned {
+    fn add(&mut self, model: &PlannedModel, mut trained: TrainedModel) {
+        if self.generators.is_empty() {
+            self.losses = std::mem::take(&mut trained.losses);
         }
         let trained = Arc::new(trained);
-        let noise_dim = self.architecture.noise_dim();
-        for &class in &model.classes {
-            let condition = self.is_conditional().then_some(class);
-            let sampler =
-                NetworkGenerator { trained: trained.clone(), scaling: model.scaling.clone(), noise_dim, condition };
-            learned.generators.push(Box::new(sampler));
-        }
-    }
-}
-
-struct NetworkGenerator {
-    trained: Arc<TrainedModel>,
-    scaling: Scaling,
-    noise_dim: usize,
-    /// The class to ask a conditional generator for. Its output is a tanh.
-    condition: Option<usize>,
-}
-
-impl Generator for NetworkGenerator {
-    fn generate(&self, count: usize, rng: &mut Rng) -> Result<Batch> {
-        let mut batch = Batch::with_capacity(self.scaling.width(), count);
-        while batch.len() < count {
-            let mut input = Array2::zeros((BLOCK.min(count - batch.len()), self.trained.decoder.inputs()));
-            input.slice_mut(s![.., ..self.noise_dim]).mapv_inplace(|_| rng.sample(StandardNormal));
-            if let Some(class) = self.condition {
-                input.column_mut(self.noise_dim + class).fill(1.0);
-            }
-            let mut rows = self.trained.decoder.decode(input.view());
-            if self.condition.is_some() {
-                rows.mapv_inplace(f32::tanh);
-            }
-            if let Some(deviation) = &self.trained.deviation {
-                rows.zip_mut_with(deviation, |value, deviation| {
-                    *value += deviation * rng.sample::<f32, _>(StandardNormal)
-                });
-            }
-            for row in self.scaling.undo(rows.mapv(f64::from)).rows() {
-                batch.push(row.iter().copied(), None, None);
-            }
-        }
-        Ok(batch)
+        self.generators.extend(model.classes.iter().map(|&class| (model.generator)(trained.clone(), class)));
     }
 }
 
