@@ -4,7 +4,8 @@
 name: generators
 datasets: [ecoli2, glass0, bupa, yeast3, yeast4, vowel0, cm1, pc1, pima]
 protocol: {folds: 5}
-samplers: [none, ros, smote, mwmote, mgs, arf, elm_ae, gan, wgan_gp, ac_gan, mfc_gan, vae]
+samplers: [none, ros, smote, mwmote, mgs, arf, elm_ae, gan, wgan_gp, ac_gan, mfc_gan, vae,
+  flow, ctgan, tvae, tab_ddpm]
 filters: [none, silhouette_mmd]
 classifiers:
   - logistic: {threshold: [0.5, tuned]}

@@ -135,6 +135,8 @@ _CLASSES = [
 
 # A name that is not here is written in capitals, without its underscores.
 _NAMES = {
+    "flow": "Flow",
+    "tab_ddpm": "TabDDPM",
     "cure_smote": "CureSMOTE",
     "cluster_smote": "ClusterSMOTE",
     "geometric_smote": "GeometricSMOTE",

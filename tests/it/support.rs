@@ -134,7 +134,9 @@ pub fn registered(kind: &str) -> Vec<String> {
 
 /// Every sampler's entry, with short trainings.
 pub fn sampler_entries() -> Vec<String> {
-    let is_neural = |name: &str| name.contains("gan") || ["bidc1", "bidc2", "elm_ae", "vae"].contains(&name);
+    let is_neural = |name: &str| {
+        name.contains("gan") || ["bidc1", "bidc2", "elm_ae", "vae", "tvae", "flow", "tab_ddpm"].contains(&name)
+    };
     let entry = |name: String| match name.as_str() {
         "command" => r#"command: {run: "sh -c 'cp \"$0\" \"$1\"'"}"#.to_owned(),
         "bidc1" | "elm_ae" => name,
