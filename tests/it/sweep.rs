@@ -35,7 +35,7 @@ fn adding_a_method_a_data_set_or_a_repeat_changes_no_other_result() {
 #[cfg(feature = "neural")]
 fn random_labels_give_an_auc_near_one_half_after_any_sampler() {
     let short = |name: &str| {
-        if name.contains("gan") || ["bidc2", "vae"].contains(&name) {
+        if name.contains("gan") || ["bidc2", "vae", "tvae", "flow", "tab_ddpm"].contains(&name) {
             format!("{name}: {{steps: 100}}")
         } else {
             name.into()
