@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from . import _core
+from ._cache import cache_folder
 
 PACKAGE = Path(__file__).parent
 # Both are put here by the build; the worker only if libtorch was at hand.
@@ -26,7 +27,7 @@ def announce() -> None:
 
 def library_path() -> str:
     """The folders that libtorch-setup.sh may use. They need not exist yet."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "evenkeel")
+    cache = cache_folder()
     roots = [os.environ.get("LIBTORCH"), *(cache / f"libtorch-{VERSION}-{kind}" / "torch" for kind in ("cuda", "cpu"))]
     # Another PyTorch's folder would be searched before the one that the worker was built with.
     inherited = [path for path in os.environ.get("LD_LIBRARY_PATH", "").split(":") if path and not has_libtorch(path)]

@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from . import _core
+from ._cache import cache_folder
 from ._containers import Array, container_of, is_frame
 from ._core import InputError
 from ._messages import Progress, warn
@@ -280,7 +281,7 @@ def entry_of(item: Any) -> Any:
 
     maker = estimator if isinstance(estimator, type) else type(estimator)
     pickled = cloudpickle.dumps(estimator)
-    folder = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "evenkeel", "estimators")
+    folder = cache_folder() / "estimators"
     path = folder / f"{hashlib.sha256(pickled).hexdigest()[:32]}.pickle"
     folder.mkdir(parents=True, exist_ok=True)
     # By a rename, since another process may be reading the same pickle.
